@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { clojureClasspath } from './needs';
+
+async function start(dir, command, args) {
+  const child = spawn(command, args, { cwd: dir, stdio: ['ignore', 'pipe', 'pipe'] });
+  const exited = once(child, 'exit');
+  let printed = '';
+  const port = await new Promise<number>((found, failed) => {
+    const watch = (chunk) => {
+      printed = (printed + chunk).slice(-2000);
+      const match = /started on port (\d+)/.exec(printed);
+      if (match) found(Number(match[1]));
+    };
+    child.stdout.on('data', watch);
+    child.stderr.on('data', watch);
+    exited.then(() => failed(new Error(`${command} ended: ${printed}`)), failed);
+  });
+  // Both servers write the file a moment after they announce the port.
+  writeFileSync(resolve(dir, '.nrepl-port'), String(port));
+  const stop = async () => {
+    child.kill('SIGKILL');
+    await exited;
+  };
+  return { port, pid: child.pid!, stop };
+}
+
+export const startJvm = (dir, jvmArgs: string[] = []) =>
+  start(dir, 'java', [
+    '-XX:+UseSerialGC',
+    ...jvmArgs,
+    ...['-cp', `${clojureClasspath}:src:test`],
+    ...'clojure.main -m nrepl.cmdline --bind 127.0.0.1 --port 0'.split(' '),
+  ]);
+
+export const startNbb = (dir) =>
+  start(dir, process.execPath, [
+    resolve(import.meta.dirname, '../../node_modules/nbb/cli.js'),
+    ...'-cp src:test nrepl-server :host 127.0.0.1 :port 0'.split(' '),
+  ]);
