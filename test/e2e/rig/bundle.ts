@@ -1,0 +1,10 @@
+import { build } from 'esbuild';
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** Builds the extension whose source is in the rig's folder `name`. */
+export async function bundleExtension(name: string, outdir: string) {
+  const source = join(import.meta.dirname, name);
+  await build({ entryPoints: [join(source, 'main.ts')], outdir, bundle: true, platform: 'node', external: ['vscode'] });
+  copyFileSync(join(source, 'package.json'), join(outdir, 'package.json'));
+}
