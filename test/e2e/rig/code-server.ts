@@ -20,6 +20,8 @@ const quietSettings = {
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'git.enabled': false,
+  // Otherwise each port that an extension opens may raise a toast.
+  'remote.autoForwardPorts': false,
   // In a browser the default is to save after a second, which would leave no buffer dirty.
   'files.autoSave': 'off',
 };
@@ -32,6 +34,8 @@ function environment(program: string, home: string, extra) {
     // conda-forge's launcher runs whichever `node` comes first, and needs the one beside it.
     PATH: dirname(program) + delimiter + process.env.PATH,
     HOME: home,
+    // A killed extension host leaves its socket here, or else in the shared temporary folder.
+    XDG_RUNTIME_DIR: home,
     EXTENSIONS_GALLERY: '{}',
     // Stops VS Code from laying a login shell's environment over this one.
     VSCODE_CLI: '1',

@@ -11,6 +11,8 @@ function isAlive(pid: number) {
   }
 }
 
+const countFolders = (vscode) => vscode.workspace.workspaceFolders?.length;
+
 /** Runs in the extension host. */
 async function invoke(vscode, _, { name, input }) {
   const { content } = await vscode.lm.invokeTool(name, { input, toolInvocationToken: undefined });
@@ -76,18 +78,27 @@ export class EditorWindow {
     return result;
   }
 
-  /** Navigates, and waits until a new extension host answers and the previous one has ended. */
-  async load(url: string) {
+  /** Waits until a new extension host answers and the previous one has ended. */
+  private async navigate(url: string) {
     const previous = this.findHost()?.pid;
     await this.page.goto(url, { waitUntil: 'commit', timeout: 60_000 });
     await until(() => this.findHost() && this.pid !== previous, 'the driver to answer', 120_000);
     if (previous) await until(() => !isAlive(previous), 'the previous extension host to end');
+  }
+
+  async load(url: string) {
+    const isMultiRoot = new URL(url).searchParams.has('workspace');
+    // On a busy machine the workbench can miss its first reading of a workspace file, and then stays without folders.
+    await until(async () => {
+      await this.navigate(url);
+      return !isMultiRoot || this.run(countFolders).catch(() => 0);
+    }, 'the folders to open');
     this.openWindows.add(this);
     await this.focus();
   }
 
-  reload() {
-    return this.load(this.page.url());
+  async reload() {
+    await this.load(this.page.url());
   }
 
   async close() {
