@@ -69,6 +69,7 @@ const COST = {
   outdented: 12,
   /** Left of its opener, but right of the start of the opener's line, as in a callback's body. */
   hanging: 8,
+  outdentedKey: 5,
   stillOutdented: 1,
   /** Right of the opener of the form before it, as if that form were still open. */
   underSibling: 7,
@@ -77,12 +78,15 @@ const COST = {
   realigned: 1,
 };
 
-/** The cost of a line that starts at `column` directly inside `frame`. The first line is `shift` columns short. */
-export function indentCost(frame: Frame, column: number, shift: number): number {
+/** The cost of a line that starts with `item` directly inside `frame`. The first line is `shift` columns short. */
+export function indentCost(frame: Frame, item: Item, shift: number): number {
+  const column = item.column + (item.onFirstLine ? shift : 0);
   const { opener, last, lineColumn } = frame;
   if (!opener) return column > frame.column ? COST.indentedTopLevel : 0;
   if (column <= frame.column) {
-    if (column === lineColumn) return COST.stillOutdented;
+    const holdsTopLevelForms = frame.head === 'comment' || opener.spelling.startsWith('#?');
+    if (column === lineColumn || (holdsTopLevelForms && lineColumn < 0)) return COST.stillOutdented;
+    if (opener.spelling === '{' && item.spelling.startsWith(':')) return COST.outdentedKey;
     return column > opener.lineIndent + (opener.onFirstLine ? shift : 0) ? COST.hanging : COST.outdented;
   }
   if (column === lineColumn) return 0;
@@ -91,7 +95,7 @@ export function indentCost(frame: Frame, column: number, shift: number): number 
   const lastShift = last?.onFirstLine ? shift : 0;
   const beyondLast = last?.closer ? column - last.bracketColumn - lastShift : 0;
   // A vector or a map would align its forms, so a line further right than that is just a deeply indented body.
-  if (last?.closer === ')' ? beyondLast > 0 : beyondLast === 1) return COST.underSibling;
+  if (last?.closer === ')' ? beyondLast > 0 : beyondLast === 1 && !isBody) return COST.underSibling;
   if (aligned) return lineColumn < 0 ? 0 : COST.realigned;
   const isDeepBody = opener.closer === ')' && column <= frame.bracketColumn + 4;
   return isDeepBody || (last && column === last.column + lastShift) ? COST.realigned : COST.unaligned;

@@ -102,7 +102,7 @@ function takeItem(reading: Reading, item: Item, at: number): void {
   const shift = item.onFirstLine ? reading.shift : 0;
   const column = item.column + shift;
   if (item.startsLine) {
-    reading.cost += indentCost(frame, column, reading.shift);
+    reading.cost += indentCost(frame, item, reading.shift);
     frame.lineColumn = column;
   } else if (!frame.opener && frame.count > 0) {
     reading.cost += COST.sharedTopLevelLine;

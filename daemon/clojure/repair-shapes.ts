@@ -21,11 +21,11 @@ for (const name of words('defrecord deftype')) definitions.add(name);
 const shapes = new Map<string, Shape>();
 for (const [names, shape] of [
   ['if if-not if-let if-some', { min: 3, max: 4 }],
-  ['let loop binding with-open with-redefs doseq dotimes when when-not when-let when-some fn deftest', { min: 3 }],
+  ['let loop binding with-open with-redefs doseq dotimes when when-not when-let when-some deftest', { min: 3 }],
   ['for defonce instance? contains? cons', { min: 3, max: 3 }],
-  ['defn defn- defmacro defmethod', { min: 4 }],
+  ['defn defn- defmacro defmethod', { min: 3 }],
   ['def', { min: 2, max: 4 }],
-  ['do comment try', { min: 2 }],
+  ['do comment try fn', { min: 2 }],
   ['cond', { min: 3, parity: 1 }],
   ['assoc', { min: 4, parity: 0 }],
   ['cond-> cond->>', { min: 2, parity: 0 }],
@@ -56,6 +56,10 @@ export function isMisplaced(frame: Frame, item: Item): boolean {
     const isPlainList = frame.opener?.spelling === '(' && !frame.opener.prefix;
     return isPlainList && definitions.has(item.spelling) && definitions.has(frame.parent!.head);
   }
+  if (item.isArity && frame.opener?.isArity) return true;
+  // Only more arities, or an attribute map, follow an arity.
+  if (frame.last?.isArity && functionForms.has(head))
+    return item.closer === '' || (item.closer === ')' && !item.isArity && !item.prefix);
   if (!head || item.prefix || !hasKnownShape(frame)) return false;
   if (head === '[parameters]' || (head === '[bindings]' && count % 2 === 0)) return item.spelling === '(';
   if (count === 1 && bindingForms.has(head)) return item.spelling !== '[';
@@ -65,9 +69,14 @@ export function isMisplaced(frame: Frame, item: Item): boolean {
 
 /** Whether `frame` lacks a form, were it to close now. */
 export function isIncomplete(frame: Frame): boolean {
+  if (frame.opener?.spelling.startsWith('#?')) return frame.count % 2 === 1;
   const shape = frame.head ? shapes.get(frame.head) : undefined;
   if (!shape || !hasKnownShape(frame)) return false;
-  return frame.count < (shape.min ?? 0) || (shape.parity !== undefined && frame.count % 2 !== shape.parity);
+  const lacksBody =
+    frame.head !== 'fn' && functionForms.has(frame.head) && frame.last?.closer === ']' && frame.count === 3;
+  return (
+    lacksBody || frame.count < (shape.min ?? 0) || (shape.parity !== undefined && frame.count % 2 !== shape.parity)
+  );
 }
 
 /** Whether the text would not read, were `frame` to close now. */

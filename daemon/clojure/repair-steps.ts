@@ -9,6 +9,8 @@ export interface Item {
   spelling: string;
   /** What closes it; empty for a token or a string. */
   closer: string;
+  /** Whether it is a list that starts with a vector, like one arity of a function. */
+  isArity: boolean;
   /** The column of its first prefix, from 0. */
   column: number;
   bracketColumn: number;
@@ -76,6 +78,7 @@ export function stepsOf(text: string, span: Span, tabWidth: number): Step[] {
       type: 'item',
       spelling: '',
       closer: '',
+      isArity: false,
       column: startColumn,
       bracketColumn: 0,
       lineIndent,
@@ -91,6 +94,7 @@ export function stepsOf(text: string, span: Span, tabWidth: number): Step[] {
       item.spelling = type === 'string' ? '"' : text.slice(at, end);
       if (type === 'open') {
         item.closer = closerOf(text[end - 1]);
+        item.isArity = item.spelling === '(' && text[end] === '[';
         item.bracketColumn = columnAt(end - 1);
       }
       steps.push(item);

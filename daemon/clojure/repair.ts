@@ -42,20 +42,26 @@ interface Candidate {
 }
 
 /**
- * The broken forms. A line in column 0 inside a form makes the reader cut it into an unclosed part and a part with
- * stray closers, so neighbours like that are joined again.
+ * The broken forms. Lines in column 0 inside a form make the reader cut it into unclosed parts, and perhaps a part with
+ * stray closers, so those are joined again.
  */
 function brokenRegions(text: string, forms: Form[]): Region[] {
   const regions: Region[] = [];
+  let firstUnclosed = -1;
   let previousEnd = 0;
   for (const { start, end, error } of forms) {
+    if (error?.cause === 'stray' && firstUnclosed >= 0) regions.length = firstUnclosed + 1;
     const last = regions.at(-1);
     const sameParagraph = last?.paragraphEnd === previousEnd && !/\n\s*\n/.test(text.slice(previousEnd, start));
-    if (sameParagraph && error?.cause === 'stray' && last.error.cause === 'unclosed')
-      last.end = last.paragraphEnd = end;
-    else if (error) regions.push({ start, end, error, paragraphEnd: end });
-    else if (sameParagraph) last.paragraphEnd = end;
     previousEnd = end;
+    if (!error) {
+      if (sameParagraph) last.paragraphEnd = end;
+      continue;
+    }
+    if (last && firstUnclosed >= 0 && (error.cause === 'stray' || sameParagraph)) last.end = last.paragraphEnd = end;
+    else regions.push({ start, end, error, paragraphEnd: end });
+    if (error.cause === 'stray') firstUnclosed = -1;
+    else if (error.cause === 'unclosed' && firstUnclosed < 0) firstUnclosed = regions.length - 1;
   }
   return regions;
 }
@@ -92,9 +98,11 @@ function plausibleRepairs(text: string, span: Span): Candidate[] {
     })
     .sort((a, b) => a.cost - b.cost);
 
+  // A misshapen winner is refused anyway, so a more distant rival is worth showing beside it.
+  const margin = readings[0]?.doubtful ? 2 * MARGIN : MARGIN;
   const candidates = new Map<string, Candidate>();
   for (const { cost, doubtful, lastEdit } of readings) {
-    if (cost >= readings[0]!.cost + MARGIN || candidates.size === MAX_CANDIDATES) break;
+    if (cost >= readings[0]!.cost + margin || candidates.size === MAX_CANDIDATES) break;
     const splices = splicesOf(lastEdit);
     const key = JSON.stringify(splices);
     if (!candidates.has(key)) candidates.set(key, { splices, cost, doubtful });

@@ -66,14 +66,28 @@ export function repairedText(broken: string) {
   return result.outcome === 'repaired' ? result.text : undefined;
 }
 
-/** The shares of the cases, in percent, that `mend` restores byte for byte, changes into something else, or refuses. */
+const withoutBlanks = (text: string) => text.replace(/\s+/g, '');
+
+/**
+ * The shares of the cases, in percent, that `mend` restores byte for byte, restores with a closer on the other side of
+ * some whitespace, changes into other forms, or refuses.
+ */
 export function measure(forms: string[], trial: Trial, mend = repairedText) {
-  const counts = { exact: 0, wrong: 0, refused: 0 };
+  const counts = { exact: 0, respaced: 0, wrong: 0, refused: 0 };
+  let cases = 0;
   for (const { original, broken } of damage(forms, trial)) {
     const text = mend(broken);
-    counts[text === undefined ? 'refused' : text === original ? 'exact' : 'wrong']++;
+    cases++;
+    if (text === undefined) counts.refused++;
+    else if (text === original) counts.exact++;
+    else counts[withoutBlanks(text) === withoutBlanks(original) ? 'respaced' : 'wrong']++;
   }
-  const cases = counts.exact + counts.wrong + counts.refused;
-  const percent = (count: number) => (100 * count) / cases;
-  return { cases, exact: percent(counts.exact), wrong: percent(counts.wrong), refused: percent(counts.refused) };
+  const share = (outcome: keyof typeof counts) => Math.round((10_000 * counts[outcome]) / cases) / 100;
+  return {
+    cases,
+    exact: share('exact'),
+    respaced: share('respaced'),
+    wrong: share('wrong'),
+    refused: share('refused'),
+  };
 }

@@ -1,0 +1,45 @@
+import { expect, it } from 'vitest';
+import { outline } from '../../daemon/clojure/outline';
+
+it.each([
+  ['(ns ^{:doc "x"} a.b)', 'ns', 'a.b'],
+  ['(defn ^:private #_old f [])', 'defn', 'f'],
+  ['(s/def ::id int?)', 's/def', '::id'],
+  ['(extend-protocol P String)', 'extend-protocol', 'P'],
+  ['(defn f [x', 'defn', 'f'],
+  ['#_(def a 1)', 'def', undefined],
+  ['(default-port config)', 'default-port', undefined],
+  ['((f) a)', undefined, undefined],
+])('names %j', (text, head, name) => {
+  expect(outline(text).entries.map((entry) => [entry.head, entry.name])).toEqual([[head, name]]);
+});
+
+it('keeps dispatch values as written', () => {
+  const { entries } = outline('(defmethod show #?(:clj Long :cljs js/Number) [n] n)\n(defmethod show :default [_])');
+  expect(entries.map(({ dispatch }) => dispatch)).toEqual(['#?(:clj Long :cljs js/Number)', ':default']);
+});
+
+it('lists the members of comments and the branches of conditionals', () => {
+  const { entries } = outline('(comment\r\n  (def a\r\n    1)\r\n  ,)\r\n#?(:clj (def b 1) :cljs (def b 2))');
+  expect(entries.map((entry) => [entry.name, entry.line, entry.endLine, entry.parent, entry.feature])).toEqual([
+    [undefined, 1, 4, undefined, undefined],
+    ['a', 2, 3, entries[0], undefined],
+    [undefined, 5, 5, undefined, undefined],
+    ['b', 5, 5, entries[2], ':clj'],
+    ['b', 5, 5, entries[2], ':cljs'],
+  ]);
+});
+
+it('finds the broken member of a broken comment', () => {
+  const { entries } = outline('(comment\n  (def a (inc 1)\n  (def b 2))\n(def c 3)');
+  expect(entries.map(({ name, error }) => [name, error !== undefined])).toEqual([
+    [undefined, true],
+    ['a', true],
+    ['b', false],
+    ['c', false],
+  ]);
+});
+
+it('stops descending into deeply nested comments', () => {
+  expect(outline('(comment '.repeat(5000) + ')'.repeat(5000)).entries).toHaveLength(9);
+});

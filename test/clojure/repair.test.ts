@@ -1,0 +1,71 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { read } from '../../daemon/clojure/reader';
+import { repair } from '../../daemon/clojure/repair';
+
+it.each([
+  '(comment\n  (f 1)\n  )',
+  '(send! c {:op :put\n  :id 1})',
+  '(defn f [x]\n(inc x))',
+  '(f [1 2 ] )',
+  '(f\n\t1)',
+])('leaves %j alone', (text) => expect(repair(text)).toEqual({ outcome: 'reads' }));
+
+it.each([
+  ['(def pipe\n  ;; 3" wide\n  3', '(def pipe\n  ;; 3" wide\n  3)'],
+  ['(defn f [x]\n  (inc x)\n\n(defn g [] 1)', '(defn f [x]\n  (inc x))\n\n(defn g [] 1)'],
+  ['(let [a (inc 1\n      b 2]\n  (+ a b))', '(let [a (inc 1)\n      b 2]\n  (+ a b))'],
+  ['(def m (assoc {} :a\n  1))\n\n(defn g [] 1', '(def m (assoc {} :a\n  1))\n\n(defn g [] 1)'],
+  ['(def  xs [1   2]', '(def  xs [1   2])'],
+  ['(def a 1\n(def b 2))]', '(def a 1)\n(def b 2)'],
+  ['(when a\r\n\t(f 1 ; why\r\n\t(g 2))', '(when a\r\n\t(f 1) ; why\r\n\t(g 2))'],
+  ['(defn f []\n  (let [a 1]))\n    (inc a)))', '(defn f []\n  (let [a 1]\n    (inc a)))'],
+  ['(let [a (inc 1\n          b 2]\n      (+ a b))', '(let [a (inc 1)\n          b 2]\n      (+ a b))'],
+  ['(comment\n  (f 1\n  )', '(comment\n  (f 1)\n  )'],
+  ['(comment\n  (f 1))\n  )', '(comment\n  (f 1)\n  )'],
+  ['(defn f [x (inc x))', '(defn f [x] (inc x))'],
+  ['(f [1 {:a (g 2', '(f [1 {:a (g 2)}])'],
+  ['(f [1 2)]', '(f [1 2])'],
+])('mends %j', (broken, text) => expect(repair(broken)).toMatchObject({ outcome: 'repaired', text }));
+
+it('reports each change at its place in the input', () => {
+  expect(repair('(let [a 1)\n  (f a)))')).toMatchObject({
+    changes: [
+      { line: 1, column: 10, removed: ')', added: ']' },
+      { line: 2, column: 9, removed: ')' },
+    ],
+  });
+});
+
+it.each([
+  ['an unclosed string', '(def s "abc)'],
+  ['a lost quote', '(f "abc (g "a;b"))'],
+  ['an odd map', '{:a 1 :b'],
+  ['a bad token', '(f 1x'],
+  ['a lost opener', 'defn f [x] x)'],
+  ['a misshapen result', '(if (zero? n 1 2)'],
+  ['a form that is too large', `(f${' a'.repeat(70_000)}`],
+])('refuses %s', (_, text) => expect(repair(text)).toMatchObject({ outcome: 'refused', candidates: [] }));
+
+it('shows repairs that are equally plausible', () => {
+  const result = repair('(defn f [x]\n(inc x)');
+  expect(result.outcome === 'refused' && result.candidates.map(({ text }) => text).sort()).toEqual([
+    '(defn f [x]\n(inc x))',
+    '(defn f [x])\n(inc x)',
+  ]);
+});
+
+it('keeps valid text, changes only closers, and gives text that reads', () => {
+  const unit = fc.constantFrom(...'(()))[]{}', ' a ', ' 1', '\n', '\n  ', '\t', '"s)"', '\\)', ';)\n', '#_', "'", '#(');
+  const withoutClosers = (text: string) => text.replace(/[)\]}]/g, '');
+  const property = fc.property(fc.string({ unit, maxLength: 20 }), (text) => {
+    const result = repair(text);
+    expect(result.outcome === 'reads').toBe(read(text).errors.length === 0);
+    const repairs = result.outcome === 'refused' ? result.candidates : result.outcome === 'repaired' ? [result] : [];
+    for (const repaired of repairs) {
+      expect(withoutClosers(repaired.text)).toBe(withoutClosers(text));
+      expect(repair(repaired.text)).toEqual({ outcome: 'reads' });
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 5000 });
+});
