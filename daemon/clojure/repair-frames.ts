@@ -64,7 +64,7 @@ export const copyFrame = (frame: Frame): Frame => ({
 export const identityOf = (frame: Frame): number =>
   (Math.imul(frame.ancestry, 0x01000193) + Math.imul(frame.openedAt, 0x9e3779b1) + frame.count) & 0x3fffffff;
 
-/** Costs are on the scale where one changed bracket costs 10. */
+/** Costs are on the scale where one changed bracket costs 7. */
 const COST = {
   outdented: 12,
   /** Left of its opener, but right of the start of the opener's line, as in a callback's body. */

@@ -34,8 +34,8 @@ export interface Reading {
 export const MARGIN = 3;
 
 const COST = {
-  change: 10,
-  furtherChange: 8,
+  change: 7,
+  furtherChange: 6,
   midLine: 5,
   emptiedCollection: 5,
   misshapen: 8,
@@ -43,12 +43,13 @@ const COST = {
   lostIndent: 4,
 };
 
-const BEAM_WIDTH = 16;
+const BEAM_WIDTH = 10;
 /** Wide enough for two slips that cancel out in the bracket count. */
-const BEAM_COST = 26;
+const BEAM_COST = 18;
 /** How many closers a run may gain or lose; the last one may gain any number. */
 const REACH = 4;
-const CLOSERS = ')]}';
+
+const kindOf = (closers: string, at: number): number => (closers[at] === ')' ? 0 : closers[at] === ']' ? 1 : 2);
 
 const outlook = (reading: Reading): number => reading.cost + reading.owed;
 
@@ -63,9 +64,9 @@ function owedFor(lacking: readonly number[]): number {
 }
 
 function tally(lacking: readonly number[], removed: string, added: string): number[] {
-  const result = [...lacking];
-  for (const closer of removed) result[CLOSERS.indexOf(closer)]!++;
-  for (const closer of added) result[CLOSERS.indexOf(closer)]!--;
+  const result = lacking.slice();
+  for (let at = 0; at < removed.length; at++) result[kindOf(removed, at)]!++;
+  for (let at = 0; at < added.length; at++) result[kindOf(added, at)]!--;
   return result;
 }
 
@@ -137,6 +138,10 @@ function takeRun(reading: Reading, run: Run, at: number, isLast: boolean, ceilin
   const written = run.closers;
   // In mid-line, where no closer is written, only a vector or a map gives a sign that it should have closed.
   const most = written || run.endsLine ? written.length + REACH : reading.top.opener?.closer === ')' ? 0 : 1;
+  if (most === 0) {
+    next.push(reading);
+    return;
+  }
   let frame = reading.top;
   let closers = '';
   let cost = reading.cost;
@@ -149,7 +154,7 @@ function takeRun(reading: Reading, run: Run, at: number, isLast: boolean, ceilin
       const doubtful = reading.doubtful || incompleteEdited;
       const { lastEdit, shift, lacking, owed } = reading;
       next.push({ cost, doubtful, lastEdit, top: copyFrame(frame), shift, lacking, owed });
-    } else if (fits && (closers || !run.separatesTokens)) {
+    } else if (fits && (closers || !run.separatesTokens) && (isLast || cost + COST.change <= ceiling)) {
       const lacking = tally(reading.lacking, written, closers);
       const owed = owedFor(lacking);
       const total = cost + changeCost(run, closers);
@@ -173,12 +178,12 @@ function takeRun(reading: Reading, run: Run, at: number, isLast: boolean, ceilin
 }
 
 /** Keeps the best readings. Of those with the same future, only rivals within the margin can matter. */
-function prune(readings: Reading[], width: number): Reading[] {
+function prune(readings: Reading[]): Reading[] {
   readings.sort((a, b) => outlook(a) - outlook(b));
   const kept: Reading[] = [];
   const identities: number[] = [];
   for (const reading of readings) {
-    if (kept.length === width || outlook(reading) > outlook(readings[0]!) + BEAM_COST) break;
+    if (kept.length === BEAM_WIDTH || outlook(reading) > outlook(readings[0]!) + BEAM_COST) break;
     const identity = identityOf(reading.top) + reading.shift;
     const twin = identities.indexOf(identity);
     if (twin >= 0 && outlook(reading) >= outlook(kept[twin]!) + MARGIN) continue;
@@ -190,10 +195,10 @@ function prune(readings: Reading[], width: number): Reading[] {
 
 /** The complete readings of `steps`, cheapest first. `shifts` are the indentations that the first line may have lost. */
 export function search(steps: Step[], shifts: number[]): Reading[] {
-  const lacking = [0, 0, 0];
+  let lacking = [0, 0, 0];
   for (const step of steps) {
-    if (step.type === 'run') for (const closer of step.closers) lacking[CLOSERS.indexOf(closer)]!--;
-    else if (step.closer) lacking[CLOSERS.indexOf(step.closer)]!++;
+    if (step.type === 'run') lacking = tally(lacking, '', step.closers);
+    else if (step.closer) lacking[kindOf(step.closer, 0)]!++;
   }
   const margin = steps[0]?.type === 'item' ? steps[0].column : 0;
   let readings = [0, ...shifts].map((shift): Reading => ({
@@ -211,11 +216,10 @@ export function search(steps: Step[], shifts: number[]): Reading[] {
       for (const reading of readings) takeItem(reading, step, at);
       continue;
     }
-    readings = prune(readings, BEAM_WIDTH);
+    if (step.closers || step.endsLine || readings.length > 2 * BEAM_WIDTH) readings = prune(readings);
     const next: Reading[] = [];
-    for (const reading of readings) {
-      takeRun(reading, step, at, at === steps.length - 1, outlook(readings[0]!) + BEAM_COST, next);
-    }
+    const ceiling = readings.reduce((best, reading) => Math.min(best, outlook(reading)), Infinity) + BEAM_COST;
+    for (const reading of readings) takeRun(reading, step, at, at === steps.length - 1, ceiling, next);
     readings = next;
   }
   return readings.filter(({ top }) => !top.parent).sort((a, b) => a.cost - b.cost);

@@ -139,7 +139,7 @@ export function repair(text: string): Repair {
     if (candidates[0]?.doubtful && region.paragraphEnd > region.end) {
       candidates = plausibleRepairs(text, { start: region.start, end: region.paragraphEnd });
     }
-    if (!candidates[0] || (candidates[0].doubtful && candidates.length === 1)) return refuse(region.error);
+    if (candidates.every(({ doubtful }) => doubtful)) return refuse(region.error);
     choices.push(candidates);
   }
 
