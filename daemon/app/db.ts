@@ -1,0 +1,92 @@
+import type { NbbProgram } from '../../protocol/messages';
+import { DEFAULT_SETTINGS, type Settings } from '../../protocol/settings';
+import type { WindowFacts } from '../../protocol/window-messages';
+
+/** What a folder keeps across restarts. */
+export interface Remembered {
+  up?: { nbb?: NbbProgram };
+  /** The user's last command about its MCP server. */
+  choice?: 'started' | 'stopped';
+  /** The port that it got, when the setting was `asked`. */
+  last?: { asked: number; port: number };
+  windowSettings?: Partial<Settings>;
+}
+
+export type Server =
+  | { state: 'off' }
+  | { state: 'starting' }
+  | { state: 'listening'; port: number; problem?: string }
+  | { state: 'failed'; problem: string };
+
+export type Nbb =
+  | { state: 'off' }
+  | { state: 'starting' }
+  | { state: 'running'; pid: number; port: number }
+  | { state: 'failed'; problem: string };
+
+export interface Folder {
+  server: Server;
+  nbb: Nbb;
+  fileSettings: Partial<Settings>;
+  /** The settings in force. */
+  settings: Settings;
+}
+
+export interface Client {
+  folder: string;
+  name: string;
+  pid: number;
+}
+
+type Table<T> = Readonly<Record<string, T>>;
+
+export interface Db {
+  phase: 'serving' | 'retiring' | 'leaving';
+  windows: Table<WindowFacts>;
+  /** Folders in use, by real path. */
+  folders: Table<Folder>;
+  remembered: Table<Remembered>;
+  clients: Table<Client>;
+}
+
+export const emptyDb: Db = { phase: 'serving', windows: {}, folders: {}, remembered: {}, clients: {} };
+
+export const newFolder: Folder = {
+  server: { state: 'off' },
+  nbb: { state: 'off' },
+  fileSettings: {},
+  settings: DEFAULT_SETTINGS,
+};
+
+export const without = <T>(table: Table<T>, key: string): Table<T> =>
+  Object.fromEntries(Object.entries(table).filter(([other]) => other !== key));
+
+export const withFolder = (db: Db, path: string, change: Partial<Folder>): Db => ({
+  ...db,
+  folders: { ...db.folders, [path]: { ...(db.folders[path] ?? newFolder), ...change } },
+});
+
+export const remembering = (db: Db, path: string, change: Remembered): Db => ({
+  ...db,
+  remembered: { ...db.remembered, [path]: { ...db.remembered[path], ...change } },
+});
+
+export const foldersOf = (window: WindowFacts | undefined): string[] => window?.folders.map(({ path }) => path) ?? [];
+
+/** The ids of the windows that have the folder open, the one focused last first. */
+export const windowsOf = (db: Db, folder: string): string[] =>
+  Object.entries(db.windows)
+    .filter(([, window]) => foldersOf(window).includes(folder))
+    .sort(([, a], [, b]) => b.focusedAt - a.focusedAt)
+    .map(([id]) => id);
+
+export const clientsOf = (db: Db, folder: string): Client[] =>
+  Object.values(db.clients).filter((client) => client.folder === folder);
+
+export const isHeld = (db: Db, folder: string): boolean =>
+  Boolean(db.remembered[folder]?.up) || windowsOf(db, folder).length > 0 || clientsOf(db, folder).length > 0;
+
+export function portOf(db: Db, folder: string): number | undefined {
+  const server = db.folders[folder]?.server;
+  return server?.state === 'listening' ? server.port : undefined;
+}

@@ -1,0 +1,43 @@
+// Windows and MCP clients: those who hold folders open.
+import { type ClientAction, review, type Step, type WindowAction } from './actions';
+import { type Db, foldersOf, without } from './db';
+
+export function handleWindow(db: Db, action: WindowAction): Step {
+  const held = foldersOf(db.windows[action.id]);
+  switch (action.type) {
+    case 'window/announced': {
+      const added = foldersOf(action.facts).filter((folder) => !held.includes(folder));
+      return {
+        db: { ...db, windows: { ...db.windows, [action.id]: action.facts } },
+        dxs: [...held, ...added].map(review),
+        fxs: added.map((folder) => ({ type: 'tell-windows', folder })),
+      };
+    }
+    case 'window/closed':
+      if (!db.windows[action.id]) return {};
+      return {
+        db: { ...db, windows: without(db.windows, action.id) },
+        dxs: [...held.map(review), { type: 'daemon/review' }],
+        fxs: [{ type: 'release-caller', callerId: action.id }],
+      };
+  }
+}
+
+export function handleClient(db: Db, action: ClientAction): Step {
+  const client = db.clients[action.id];
+  switch (action.type) {
+    case 'client/joined': {
+      const joined = { name: client?.name ?? 'mcp', folder: action.folder, pid: action.pid };
+      return { db: { ...db, clients: { ...db.clients, [action.id]: joined } }, dxs: [review(action.folder)] };
+    }
+    case 'client/named':
+      return client ? { db: { ...db, clients: { ...db.clients, [action.id]: { ...client, name: action.name } } } } : {};
+    case 'client/left':
+      if (!client) return {};
+      return {
+        db: { ...db, clients: without(db.clients, action.id) },
+        dxs: [review(client.folder)],
+        fxs: [{ type: 'release-caller', callerId: action.id }],
+      };
+  }
+}
