@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { MessageConnection } from 'vscode-jsonrpc/node';
+import { ALL_BUNDLES, installBundles } from '../protocol/bundles';
+import type { Daemon } from '../protocol/connect';
+import { explain } from '../protocol/failure';
+import { Link } from '../protocol/link';
+import { Announce, DocumentsOpen } from '../protocol/window-messages';
+import { followOpenPaths } from './documents';
+import type { WindowState } from './window-state';
+
+const RETRY_MS = 1000;
+
+export type ConnectionState =
+  { is: 'connecting' } | { is: 'connected'; daemon: Daemon } | { is: 'away'; problem: string };
+
+/** Keeps this window joined to the daemon, and the daemon's picture of it current. */
+export class Connection implements vscode.Disposable {
+  private readonly link = new Link();
+  private readonly changes = new vscode.EventEmitter<ConnectionState>();
+  readonly onDidChange = this.changes.event;
+  private joining?: Promise<Daemon>;
+  private isInstalled = false;
+  private isDisposed = false;
+
+  constructor(
+    private readonly window: WindowState,
+    private readonly serve: (rpc: MessageConnection) => void,
+  ) {}
+
+  /** The daemon, once it knows this window. Concurrent callers share one attempt. */
+  ready(): Promise<Daemon> {
+    this.joining ??= this.join().catch((error: unknown) => {
+      this.joining = undefined;
+      this.changes.fire({ is: 'away', problem: explain(error) });
+      throw new Error(explain(error));
+    });
+    return this.joining;
+  }
+
+  /** Like `ready`, but also starts a daemon that the user stopped. */
+  async start(): Promise<Daemon> {
+    // An attempt that is under way has already decided not to start one.
+    await this.joining?.catch(() => undefined);
+    this.link.forgive();
+    return this.ready();
+  }
+
+  /** Rejoins at once after a loss, as until then the daemon knows nothing of this window's unsaved text. */
+  async keepOpen(): Promise<void> {
+    while (!this.isDisposed) {
+      await this.ready().then(
+        (daemon) => daemon.closed,
+        () => sleep(RETRY_MS),
+      );
+    }
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    this.changes.dispose();
+    this.joining?.then((daemon) => daemon.socket.destroy()).catch(() => undefined);
+  }
+
+  private async join(): Promise<Daemon> {
+    if (!this.isInstalled) installBundles(ALL_BUNDLES);
+    this.isInstalled = true;
+    const daemon = await this.link.connect();
+    try {
+      this.serve(daemon.rpc);
+      await this.introduce(daemon);
+    } catch (error) {
+      daemon.socket.destroy();
+      throw error;
+    }
+    void daemon.closed.then(() => {
+      this.joining = undefined;
+      this.changes.fire({ is: 'connecting' });
+    });
+    this.changes.fire({ is: 'connected', daemon });
+    return daemon;
+  }
+
+  private async introduce({ rpc, closed }: Daemon): Promise<void> {
+    const announce = (): Promise<null> => rpc.sendRequest(Announce, this.window.facts());
+    const announced = announce();
+    // A send fails only with the connection, and the next connection starts from the present state.
+    const updates = vscode.Disposable.from(
+      this.window.onDidChange(() => announce().catch(() => undefined)),
+      followOpenPaths((paths) => void rpc.sendNotification(DocumentsOpen, { paths }).catch(() => undefined)),
+    );
+    void closed.then(() => void updates.dispose());
+    await announced;
+  }
+}
