@@ -4,31 +4,34 @@ export interface LineReader {
   /** May be changed between lines. */
   maxBytes: number;
   onLine(line: string): void;
-  /** Called once for a line past `maxBytes`, with its first bytes. The rest is skipped, not buffered. */
-  onTooLong(start: string): void;
+  /** Called as soon as a line passes `maxBytes`. The rest of it is skipped, not buffered. */
+  onTooLong?(): void;
+  /** Called at the end of such a line, with its first and last bytes. */
+  onSkipped?(start: string, end: string): void;
 }
 
 const NEWLINE = 10;
+const EXCERPT_BYTES = 256;
 
 /** Like readline, which cannot bound a line's length. */
 export function readLines(input: Readable, reader: LineReader): void {
   let pieces: Buffer[] = [];
   let length = 0;
-  let skipping = false;
 
   const add = (piece: Buffer): void => {
-    if (skipping) return;
+    const wasTooLong = length > reader.maxBytes;
     pieces.push(piece);
     length += piece.length;
     if (length <= reader.maxBytes) return;
-    skipping = true;
-    reader.onTooLong(Buffer.concat(pieces, Math.min(length, 1024)).toString());
-    pieces = [];
+    pieces = [Buffer.concat(pieces, EXCERPT_BYTES), Buffer.concat(pieces.slice(-2)).subarray(-EXCERPT_BYTES)];
+    if (!wasTooLong) reader.onTooLong?.();
   };
 
   const endLine = (): void => {
-    const line = (pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces)).toString().trim();
-    [pieces, length, skipping] = [[], 0, false];
+    const [ended, isTooLong] = [pieces, length > reader.maxBytes];
+    [pieces, length] = [[], 0];
+    if (isTooLong) return reader.onSkipped?.(ended[0]!.toString(), ended[1]!.toString());
+    const line = (ended.length === 1 ? ended[0]! : Buffer.concat(ended)).toString().trim();
     if (line) reader.onLine(line);
   };
 
@@ -40,5 +43,4 @@ export function readLines(input: Readable, reader: LineReader): void {
     }
     if (start < chunk.length) add(chunk.subarray(start));
   });
-  input.on('end', endLine);
 }

@@ -37,6 +37,7 @@ export interface CalvaSession {
   /** Changes when the key comes to mean another REPL. */
   epoch: number;
   projectRoot?: string;
+  replType?: string;
   supportsRuntimes?: boolean;
   builds?: { buildId: string; runtimes?: CalvaRuntime[] }[];
 }
@@ -59,6 +60,8 @@ export interface CalvaResult {
   result: string;
   ns?: string;
   error?: string;
+  /** How many lines of `stdin` the code read. */
+  stdinLines?: number;
   otherWhosSinceLast?: string[];
   shadowBuild?: string;
   shadowRuntimeId?: number;

@@ -1,0 +1,121 @@
+// Plans a batch of edits over many files, and commits it only if every edit can be made.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Failure, messageOf } from '../../protocol/failure';
+import { Refusal, type Source } from '../clojure/address';
+import { fileContext } from '../clojure/listing';
+import { mend } from '../clojure/mend';
+import { type Change, type Edit, plan, required } from '../clojure/plan';
+import type { Call } from '../tools/tool';
+import { displayPath, resolveFile } from './access';
+import { MAX_FILE_BYTES, requireWritable, tooLarge } from './disk';
+import { type Document, readDocument, requireText, sourceOf } from './documents';
+import { withFiles } from './locks';
+import { commit, type Write } from './transaction';
+
+export interface FileEdit extends Edit {
+  filePath: string;
+}
+
+export interface PlannedFile extends Write {
+  text: string;
+  /** The text that the changes apply to: the file's, or a create edit's. */
+  source: Source;
+  changes: Change[];
+  creation?: { index: number; repairs: string[] };
+  saved?: boolean;
+}
+
+export interface BadEdit extends Record<string, unknown> {
+  index: number;
+  error: string;
+  remedy?: string;
+}
+
+export class BatchFailure extends Failure {
+  constructor(readonly badEdits: BadEdit[]) {
+    super(
+      `No file was changed: ${badEdits.length === 1 ? 'one edit' : `${badEdits.length} edits`} cannot be made.`,
+      'Correct those listed and send the whole batch again.',
+      { edits: badEdits },
+    );
+  }
+}
+
+function badEdit(index: number, error: unknown, context?: string): BadEdit {
+  const known = error instanceof Failure || error instanceof Refusal ? error : undefined;
+  const remedy = known?.remedy ?? 'Check the path and its permissions.';
+  return { index, error: messageOf(error), remedy, 'file-context': context, ...known?.details };
+}
+
+function contentOf(call: Call, document: Document, [create, second]: FileEdit[]): { text: string; repairs: string[] } {
+  const name = displayPath(call.scope.folder, document.path);
+  if (second) throw new Failure(`The batch creates ${name} twice.`, 'Keep one create edit.');
+  if (document.text !== undefined && !create!.overwrite) {
+    throw new Failure(`${name} already exists.`, 'Edit its forms, or set overwrite to replace all of it.');
+  }
+  const { text, changes } = mend(required(create!, 'content').replace(/^\uFEFF/, ''), 'content');
+  if (!document.text?.includes('\n')) return { text, repairs: changes };
+  return { text: text.replace(/\r?\n/g, document.text.includes('\r\n') ? '\r\n' : '\n'), repairs: changes };
+}
+
+async function planFile(call: Call, path: string, edits: FileEdit[], bad: BadEdit[]): Promise<PlannedFile> {
+  const document = await readDocument(call.runtime.windowsByFocus(), path);
+  if (document.disk) requireWritable(path);
+  const creates = edits.filter(({ type }) => type === 'create');
+  const content = creates.length > 0 ? contentOf(call, document, creates) : undefined;
+  const source = sourceOf(content?.text ?? requireText(document, call.scope.folder));
+  const others = edits.filter(({ type }) => type !== 'create');
+  const { text, changes, refusals } = plan(source, others, call.settings['editor.fuzzyLineTargetingPadding']);
+  const padding = call.settings['editor.lineContextResponsePadding'];
+  for (const { index, refusal } of refusals) {
+    bad.push(
+      badEdit(
+        index,
+        refusal,
+        refusal.line === undefined ? undefined : fileContext(source.lines, refusal.line, padding),
+      ),
+    );
+  }
+  if (text.length > MAX_FILE_BYTES / 3 && Buffer.byteLength(text) > MAX_FILE_BYTES) throw tooLarge(path);
+  if (!content) return { document, source, text, changes, splices: changes };
+  const splices = [{ start: 0, end: document.text?.length ?? 0, text }];
+  return { document, source, text, changes, splices, creation: { index: creates[0]!.index, repairs: content.repairs } };
+}
+
+export const isChanged = ({ document, text }: PlannedFile): boolean => text !== document.text;
+
+export async function runBatch(
+  call: Call,
+  edits: FileEdit[],
+  dryRun: boolean,
+): Promise<{ files: PlannedFile[]; editId?: string }> {
+  const bad: BadEdit[] = [];
+  const byPath = new Map<string, FileEdit[]>();
+  for (const edit of edits) {
+    try {
+      const path = resolveFile(call.scope, edit.filePath);
+      if (!byPath.get(path)?.push(edit)) byPath.set(path, [edit]);
+    } catch (error) {
+      bad.push(badEdit(edit.index, error));
+    }
+  }
+  return withFiles([...byPath.keys()], async () => {
+    const files: PlannedFile[] = [];
+    for (const [path, ofFile] of byPath) {
+      if (byPath.size > 1) await nextTurn();
+      try {
+        files.push(await planFile(call, path, ofFile, bad));
+      } catch (error) {
+        const creates = ofFile.filter(({ type }) => type === 'create');
+        for (const { index } of creates.length > 0 ? creates : ofFile) bad.push(badEdit(index, error));
+      }
+    }
+    if (bad.length > 0) throw new BatchFailure(bad.sort((a, b) => a.index - b.index));
+    const writes = files.filter(isChanged);
+    if (dryRun || writes.length === 0) return { files };
+    if (call.signal.aborted) throw new Failure('The call was cancelled, so no file was changed.');
+    const written = await commit(writes);
+    writes.forEach((file, i) => (file.saved = written[i]!.saved));
+    return { files, editId: call.runtime.journal.record(call.lane, writes, written) };
+  });
+}

@@ -1,0 +1,47 @@
+import { isUtf8 } from 'node:buffer';
+import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import { Failure } from '../../protocol/failure';
+import { MB } from '../../protocol/limits';
+
+export const MAX_FILE_BYTES = 20 * MB;
+const BOM = '\uFEFF';
+
+export interface DiskFile {
+  bytes: Buffer;
+  /** Without the BOM. */
+  text: string;
+  bom: string;
+}
+
+export const tooLarge = (path: string): Failure =>
+  new Failure(`${path} is larger than the limit of 20 MB.`, 'Split it, or use a text tool.');
+
+export function readBytes(path: string): Buffer | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new Failure(`${path} is not a regular file.`, 'Give the path of a Clojure file.');
+  if (stats.size > MAX_FILE_BYTES) throw tooLarge(path);
+  return readFileSync(path);
+}
+
+export function readDisk(path: string): DiskFile | undefined {
+  const bytes = readBytes(path);
+  if (!bytes) return undefined;
+  // UTF-16 without a BOM passes for UTF-8 with NULs.
+  if (!isUtf8(bytes) || bytes.subarray(0, 2).includes(0)) {
+    throw new Failure(`${path} is not UTF-8, and transcoding could damage it.`, 'Save it as UTF-8 first.');
+  }
+  const text = bytes.toString();
+  return text.startsWith(BOM) ? { bytes, text: text.slice(1), bom: BOM } : { bytes, text, bom: '' };
+}
+
+/** A rename would replace a read-only file without complaint, and root may write to any. */
+export function requireWritable(path: string): void {
+  try {
+    accessSync(path, constants.W_OK);
+    if (statSync(path).mode & 0o222) return;
+  } catch {
+    // Reported below.
+  }
+  throw new Failure(`${path} is read-only.`, 'Ask the user whether it may be made writable.');
+}

@@ -1,0 +1,34 @@
+import { thisBuild } from '../protocol/build';
+import { randomToken } from '../protocol/handshake';
+import { claimSocket } from './claim';
+import { accept } from './control';
+import { log } from './log';
+import { Runtime } from './runtime';
+
+const WATCH_MS = 1000;
+
+async function main(): Promise<void> {
+  // Descendants that are Electron programs would break on it.
+  delete process.env.ELECTRON_RUN_AS_NODE;
+  const runtime: Runtime = new Runtime(randomToken(), () => claim?.remove());
+  const start = (): void => runtime.store.dispatch([{ type: 'daemon/started', remembered: runtime.stateFile.load() }]);
+  const claim = await claimSocket(runtime.secret, start, (channel) => accept(runtime, channel));
+  if (!claim) process.exit(0);
+  log.info(`calva-bd ${thisBuild().version} started as process ${process.pid}.`);
+
+  const leave = (): void => runtime.store.dispatch([{ type: 'daemon/leave', why: 'signal' }]);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, leave);
+  // One request's bug must not end everyone's daemon.
+  process.on('uncaughtException', (error) => log.bug('Uncaught', error));
+  setInterval(() => {
+    // Nobody can reach a daemon that has lost its socket.
+    if (!claim.isOurs()) leave();
+    // Clients hear of a changed settings file without having to call first.
+    for (const folder of runtime.servers.keys()) runtime.workspace(folder);
+  }, WATCH_MS);
+}
+
+main().catch((error: unknown) => {
+  console.error(`${new Date().toISOString()} error The daemon could not start:`, error);
+  process.exit(1);
+});

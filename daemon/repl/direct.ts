@@ -1,0 +1,138 @@
+// The direct route: the daemon's own connection to an nREPL server.
+import { basename } from 'node:path';
+import { Failure } from '../../protocol/failure';
+import type { OutputMessage } from '../../protocol/messages';
+import { readData, stringLiteral } from '../clojure/literal';
+import type { Dictionary } from './bencode';
+import { Lanes } from './lanes';
+import { hasStatus, Nrepl } from './nrepl';
+import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, type Repl, type Sender } from './repl';
+
+const PROBE = `[${DIALECT_PROBE} #?(:cljs (js/process.cwd) :default (System/getProperty "user.dir"))]`;
+/** nbb's decoder hangs on a message that holds a multi-byte character and arrives in more than one piece. */
+const NBB_SAFE_BYTES = 16_000;
+
+const textIn = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+export class DirectRepl implements Repl {
+  readonly route = 'nrepl';
+  readonly logs = { code: false, results: false };
+  readonly hasLanes: boolean;
+  onOutput?: (message: OutputMessage) => void;
+  private readonly lanes: Lanes;
+
+  static async open(port: number): Promise<DirectRepl> {
+    const nrepl = await Nrepl.open(port);
+    try {
+      const { ops } = await nrepl.ask({ op: 'describe' });
+      const facts = readData(textIn((await nrepl.ask({ op: 'eval', code: PROBE })).value) ?? '');
+      if (!Array.isArray(facts)) throw new Error('it did not say what it is and where it runs');
+      return new DirectRepl(nrepl, Object.keys(ops ?? {}), facts[0] as Dialect, facts[1] as string);
+    } catch (error) {
+      nrepl.close();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly nrepl: Nrepl,
+    private readonly ops: string[],
+    readonly dialect: Dialect,
+    readonly workingDirectory: string,
+  ) {
+    this.lanes = new Lanes(nrepl);
+    this.hasLanes = dialect === 'clj' && ops.includes('interrupt');
+    nrepl.hurriesReplies = dialect === 'clj';
+    nrepl.onAnyReply = ({ out, err }, who) => {
+      if (typeof out === 'string') this.onOutput?.({ category: 'evaluationOutput', text: out, who });
+      if (typeof err === 'string') this.onOutput?.({ category: 'evaluationErrorOutput', text: err, who });
+    };
+  }
+
+  get isOpen(): boolean {
+    return this.nrepl.isOpen;
+  }
+
+  evaluate(sender: Sender, evaluation: Evaluation): Promise<Outcome> {
+    const { code, ns, options, quiet, stdin } = evaluation;
+    const message = { ...options, op: 'eval', ns, code: this.transportable(code) };
+    return this.lanes.use(sender.lane, (session) =>
+      quiet && this.hasLanes
+        ? this.lanes.useCopy(session, (copy) => this.run(sender, copy, message))
+        : this.run(sender, session, message, stdin),
+    );
+  }
+
+  load(sender: Sender, { path, text }: { path: string; text: string }, options: Dictionary): Promise<Outcome> {
+    // nbb's load-file takes the file's content for its name, and its eval stops at the first error anyway.
+    if (this.dialect === 'nbb')
+      return this.evaluate(sender, { code: text, ns: 'user', options: { ...options, file: path } });
+    const message = { ...options, op: 'load-file', file: text, 'file-path': path, 'file-name': basename(path) };
+    return this.lanes.use(sender.lane, (session) => this.run(sender, session, message));
+  }
+
+  async interrupt(lane: string): Promise<boolean> {
+    const session = this.lanes.idOf(lane);
+    if (this.hasLanes && session) await this.nrepl.ask({ op: 'interrupt', session });
+    return this.hasLanes;
+  }
+
+  sessionId(lane: string): string | undefined {
+    return this.lanes.idOf(lane);
+  }
+
+  releaseLanes(which: (lane: string) => boolean): void {
+    this.lanes.release(which);
+  }
+
+  async symbolInfo(sym: string, ns: string): Promise<Record<string, unknown>> {
+    const op = ['info', 'lookup'].find((name) => this.ops.includes(name));
+    if (!op) throw new Failure('This REPL cannot look up symbols.', 'It needs nREPL 0.8 or later, or cider-nrepl.');
+    const reply = await this.nrepl.ask({ op, sym, ns });
+    return (reply.info as Dictionary | undefined) ?? reply;
+  }
+
+  async clojureDocs(sym: string): Promise<Record<string, unknown> | undefined> {
+    if (!this.ops.includes('clojuredocs-lookup')) {
+      throw new Failure(
+        'ClojureDocs lookups need cider-nrepl, which this REPL lacks.',
+        "Start the REPL with cider-nrepl's middleware, as Calva's jack-in does. clojure_symbol_info gives the docstring.",
+      );
+    }
+    const { doc } = await this.nrepl.ask({ op: 'clojuredocs-lookup', sym, ns: 'user' }, 20_000);
+    return doc as Dictionary | undefined;
+  }
+
+  requireRuntimeTargeting(): void {
+    throw new Failure('targetRuntimeId needs a shadow-cljs session in Calva.', 'Leave it out, or connect Calva.');
+  }
+
+  close(): void {
+    this.lanes.release(() => true, true);
+    this.nrepl.close();
+  }
+
+  private transportable(code: string): string {
+    const bytes = Buffer.byteLength(code);
+    if (this.dialect !== 'nbb' || bytes <= NBB_SAFE_BYTES || bytes === code.length) return code;
+    return `(nbb.core/await (nbb.core/load-string ${stringLiteral(code)}))`;
+  }
+
+  private async run(sender: Sender, session: string, message: Dictionary, stdin: string[] = []): Promise<Outcome> {
+    sender.signal.throwIfAborted();
+    const outcome: Outcome = {};
+    const onReply = (reply: Dictionary): void => {
+      if (typeof reply.out === 'string') sender.onOutput('stdout', reply.out);
+      if (typeof reply.err === 'string') sender.onOutput('stderr', reply.err);
+      outcome.value = textIn(reply.value) ?? outcome.value;
+      outcome.ns = textIn(reply.ns) ?? outcome.ns;
+      outcome.error ??= textIn(reply.ex);
+      if (hasStatus(reply, 'interrupted')) outcome.interrupted = true;
+      // A line at a time, so that none is left over for the next evaluation. An empty string is end-of-file.
+      if (hasStatus(reply, 'need-input')) this.nrepl.tell({ op: 'stdin', session, stdin: stdin.shift() ?? '' });
+      if (hasStatus(reply, 'unknown-session')) this.lanes.release((lane) => lane === sender.lane);
+    };
+    await this.nrepl.request({ ...message, session }, onReply, sender.who);
+    return outcome;
+  }
+}

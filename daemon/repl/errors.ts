@@ -1,0 +1,29 @@
+import { displayPath } from '../edit/access';
+import type { Job, Thrown } from './job';
+import describeException from './programs/error.cljc?raw';
+
+interface Described {
+  type?: string;
+  message?: string;
+  data?: string;
+  file?: string;
+  line?: number;
+  frames: [name: string, file?: string, line?: number][];
+}
+
+const NO_FILE = /^(NO_SOURCE_|REPL$|form-init)/;
+
+/** The root cause, its ex-data and the user's frames, as one short text. */
+export async function explainThrown(job: Job, thrown: Thrown, folder: string): Promise<string> {
+  const described = await job.query<Described>(describeException).catch(() => undefined);
+  if (!described) return job.printed.stderr.toString().trim() || thrown.message || 'The evaluation failed.';
+  const { type, message, data, file, line, frames } = described;
+  const place = (path?: string, at?: number): string =>
+    path && !NO_FILE.test(path) ? `${displayPath(folder, path)}:${at}` : `line ${at}`;
+  return [
+    [type, message].filter(Boolean).join(': '),
+    ...(data ? [`ex-data: ${data}`] : []),
+    ...frames.map(([name, path, at]) => (at ? `at ${name} (${place(path, at)})` : name)),
+    ...(line && (frames.length === 0 || job.repl.dialect === 'clj') ? [`in ${place(file, line)}`] : []),
+  ].join('\n');
+}

@@ -1,0 +1,115 @@
+// Evaluating an agent's code and loading files, as steps of a job.
+import { Failure } from '../../protocol/failure';
+import { Lines } from '../clojure/lines';
+import { read } from '../clojure/reader';
+import { digestOf } from '../edit/journal';
+import { explainThrown } from './errors';
+import { type Job, Thrown, VALUE_QUOTA } from './job';
+import type { Outcome } from './repl';
+import { stateOf } from './state';
+
+/** Requires a namespace that the REPL does not have. Servers differ on one that is missing: nbb would use `user`. */
+export async function ensureNamespace(job: Job, ns: string, folder: string): Promise<void> {
+  const { namespaces } = stateOf(job.repl);
+  const home = await job.defaultNamespace();
+  if (ns === home || namespaces.has(ns)) return;
+  const canAsk = job.repl.dialect !== 'cljs';
+  if (!canAsk || !(await job.query<boolean>(`(some? (find-ns '${ns}))`))) {
+    try {
+      await job.evaluate({ code: `(${canAsk ? 'clojure.core/' : ''}require '${ns})`, ns: home });
+      if (canAsk) job.notes.push(`${ns} was not loaded, so it was required first.`);
+    } catch (error) {
+      if (!(error instanceof Thrown) || error.outcome.interrupted) throw error;
+      const cause = await explainThrown(job, error, folder);
+      if (canAsk) await job.query(`(do (remove-ns '${ns}) nil)`);
+      const path = ns.replaceAll('-', '_').replaceAll('.', '/');
+      const isMissing = cause.includes(`Could not locate ${path}`) || cause.includes(`Could not find namespace: ${ns}`);
+      throw isMissing
+        ? new Failure(
+            `The namespace ${ns} does not exist: it is neither loaded nor on the classpath.`,
+            'Check its name, or load its file with clojure_load_file.',
+          )
+        : new Failure(`The namespace ${ns} is not loaded, and requiring it failed: ${cause}`, 'Fix that error first.');
+    }
+  }
+  namespaces.add(ns);
+}
+
+/** One piece for each form, with the comments before it. Together they are the code as written. */
+function piecesOf(code: string): { code: string; line: number }[] {
+  const ends = read(code)
+    .forms.filter(({ discarded }) => !discarded)
+    .map(({ end }) => end);
+  const lines = new Lines(code);
+  return ends.map((end, i) => {
+    const gap = i === 0 ? 0 : ends[i - 1]!;
+    const start = i === 0 ? 0 : gap + code.slice(gap, end).search(/\S/);
+    return { code: code.slice(start, i === ends.length - 1 ? undefined : end), line: lines.lineAt(start) };
+  });
+}
+
+export interface Code {
+  code: string;
+  ns: string;
+  file?: string;
+  description?: string;
+  stdin?: string;
+}
+
+/** A form at a time, because a JVM nREPL that is given several goes on after an error. */
+export async function evaluateForms(job: Job, source: Code, folder: string): Promise<Outcome> {
+  const stdin = source.stdin?.match(/[^\n]*\n|[^\n]+/g) ?? undefined;
+  const pieces = piecesOf(source.code);
+  let last: Outcome = { ns: source.ns };
+  for (const [i, { code, line }] of pieces.entries()) {
+    const ns = last.ns ?? source.ns;
+    const send = (): Promise<Outcome> =>
+      job.evaluate(
+        { code, ns, stdin, description: i === 0 ? source.description : undefined },
+        { line, file: source.file },
+      );
+    if (i === 0) await ensureNamespace(job, ns, folder);
+    try {
+      last = await send();
+      if (i === 0 && last.value === undefined && stateOf(job.repl).namespaces.delete(ns)) {
+        // Nothing was evaluated, so the namespace may have been removed since we saw it.
+        await ensureNamespace(job, ns, folder);
+        last = await send();
+      }
+    } catch (error) {
+      const skipped = pieces.length - i - 1;
+      if (skipped > 0) job.notes.push(`It ended in form ${i + 1} of ${pieces.length}; the rest was not evaluated.`);
+      throw error;
+    }
+    last.ns ??= ns;
+  }
+  return last;
+}
+
+export async function loadText(job: Job, path: string, text: string, folder: string): Promise<Outcome> {
+  const { loaded } = stateOf(job.repl);
+  // A load that fails halfway leaves neither the old code nor the new.
+  loaded.set(path, '');
+  const outcome =
+    (await job.load(path, text)) ??
+    (await evaluateForms(job, { code: text, ns: await job.defaultNamespace(), file: path }, folder));
+  loaded.set(path, digestOf(text));
+  return outcome;
+}
+
+const ELIDED = /\.\.\.[)\]}]|[\s([{]#[\s,)\]}]/;
+
+/** The reply's fields for a value, with a note if it is not all there. */
+export function valueFields(
+  job: Job,
+  { value = 'nil', ns, shadowBuild, shadowRuntimeId }: Outcome,
+): Record<string, unknown> {
+  const isCut = value.length >= VALUE_QUOTA;
+  if (isCut) job.notes.push('Printing the value was stopped at 8 MB.');
+  else if (value[0] !== '"' && ELIDED.test(value))
+    job.notes.push('... and # mark cuts; raise maxLength or maxDepth for more.');
+  // Half an image is no image.
+  const lastImage = isCut ? value.lastIndexOf('data:image/') : -1;
+  const result = lastImage < 0 ? value : `${value.slice(0, lastImage)}…`;
+  return { result, ns, 'shadow-build': shadowBuild, 'shadow-runtime-id': shadowRuntimeId };
+}

@@ -1,0 +1,133 @@
+// One call's work in a REPL: a series of evaluations that share their output and can be halted together.
+import { MB } from '../../protocol/limits';
+import { readData } from '../clojure/literal';
+import type { Dictionary } from './bencode';
+import { Capture } from './capture';
+import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, QUERY_MARK, type Repl, type Sender } from './repl';
+
+/** Ends the printing of an infinite value that no length limit stops. */
+export const VALUE_QUOTA = 8 * MB;
+
+export interface Limits {
+  maxLength: number;
+  maxDepth: number;
+}
+
+/** Code failed in the REPL. The exception is in its `*e`. */
+export class Thrown extends Error {
+  constructor(readonly outcome: Outcome) {
+    super(outcome.error);
+  }
+}
+
+const oneLine = (code: string): string => code.replace(/^\s*;.*\n/gm, '').replace(/\s*\n\s*/g, ' ');
+
+export class Job {
+  readonly printed = { stdout: new Capture(), stderr: new Capture() };
+  readonly notes: string[] = [];
+  readonly otherWhos = new Set<string>();
+  /** Its caller has been answered with `running`. */
+  isDetached = false;
+  /** Resolves when the work is over, however it ended. */
+  ended: Promise<unknown> = Promise.resolve();
+  /** Resolves when it has ended or become detached. */
+  yielded: Promise<unknown> = Promise.resolve();
+  private readonly halter = new AbortController();
+  private readonly sender: Sender;
+
+  constructor(
+    readonly repl: Repl,
+    readonly owner: string,
+    private readonly settings: { lane: string; who: string; limits: Limits; targetRuntimeId?: number },
+  ) {
+    this.sender = {
+      ...settings,
+      signal: this.halter.signal,
+      onOutput: (stream, text) => this.printed[stream].add(text),
+    };
+  }
+
+  get lane(): string {
+    return this.settings.lane;
+  }
+
+  get who(): string {
+    return this.settings.who;
+  }
+
+  get isHalted(): boolean {
+    return this.halter.signal.aborted;
+  }
+
+  /** Nothing more is sent. What the REPL is running goes on. */
+  halt(): void {
+    this.halter.abort();
+  }
+
+  /** A job of the same caller that can still ask questions after this one is halted. */
+  followUp(): Job {
+    return new Job(this.repl, this.owner, this.settings);
+  }
+
+  async dialect(): Promise<Dialect> {
+    const code = `[:${QUERY_MARK}is ${DIALECT_PROBE}]`;
+    if (!this.repl.dialect) {
+      const { value } = this.checked(
+        await this.repl.evaluate(this.sender, { code, ns: 'user', options: {}, quiet: true }),
+      );
+      this.repl.dialect = (readData(value ?? '') as [string, Dialect] | undefined)?.[1] ?? 'cljs';
+    }
+    return this.repl.dialect;
+  }
+
+  async defaultNamespace(): Promise<string> {
+    return (await this.dialect()) === 'cljs' ? 'cljs.user' : 'user';
+  }
+
+  async evaluate(evaluation: Omit<Evaluation, 'options'>, options: Dictionary = {}): Promise<Outcome> {
+    const printing = await this.printOptions();
+    return this.checked(await this.repl.evaluate(this.sender, { ...evaluation, options: { ...printing, ...options } }));
+  }
+
+  async load(path: string, text: string): Promise<Outcome | undefined> {
+    const outcome = await this.repl.load(this.sender, { path, text }, await this.printOptions());
+    return outcome && this.checked(outcome);
+  }
+
+  /** Evaluates an expression of ours, and gives its value as data. */
+  async query<T>(expression: string, quiet = true): Promise<T> {
+    const dialect = await this.dialect();
+    const answer = `(str "${QUERY_MARK}" (let [answer ${oneLine(expression)}] (binding [*print-length* nil *print-level* nil *print-meta* false *print-readably* true] (pr-str answer))))`;
+    // Not in the user's namespaces, where `name` or `first` may have been redefined.
+    const [code, ns] =
+      dialect === 'clj'
+        ? [answer, 'clojure.core']
+        : dialect === 'cljs'
+          ? [answer, 'cljs.user']
+          : [`(do (in-ns 'calva-bd.query) ${answer})`, 'user'];
+    const { value } = this.checked(await this.repl.evaluate(this.sender, { code, ns, options: {}, quiet }));
+    const printed = readData(value ?? '');
+    if (typeof printed !== 'string') throw new Error('The REPL gave no answer.');
+    return readData(printed.slice(QUERY_MARK.length)) as T;
+  }
+
+  private checked(outcome: Outcome): Outcome {
+    for (const who of outcome.otherWhos ?? []) this.otherWhos.add(who);
+    if (outcome.interrupted || outcome.error !== undefined) throw new Thrown(outcome);
+    return outcome;
+  }
+
+  /** The limits apply to the printing of the result alone: binding `*print-length*` would change `pr-str` too. */
+  private async printOptions(): Promise<Dictionary> {
+    const [length, level] = [this.settings.limits.maxLength || undefined, this.settings.limits.maxDepth || undefined];
+    const printer =
+      (await this.dialect()) === 'clj'
+        ? { print: 'nrepl.util.print/pr', options: { 'print-length': length, 'print-level': level } }
+        : { print: 'cider.nrepl.pprint/pprint', options: { length, level, 'right-margin': 1_000_000 } };
+    return {
+      'nrepl.middleware.print/print': printer.print,
+      'nrepl.middleware.print/options': printer.options,
+      'nrepl.middleware.print/quota': VALUE_QUOTA,
+    };
+  }
+}

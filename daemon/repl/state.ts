@@ -1,0 +1,46 @@
+// What is known about a REPL and its callers, whichever route leads to it.
+import type { Job } from './job';
+import type { Repl } from './repl';
+
+const MAX_CALLERS = 256;
+
+interface CallerState {
+  who: string;
+  /** Where its code runs unless it names a namespace. */
+  ns?: string;
+  /** Who has evaluated since its last call. */
+  others: Set<string>;
+  hasEvaluated: boolean;
+}
+
+export class ReplState {
+  readonly jobs = new Set<Job>();
+  readonly namespaces = new Set<string>();
+  /** A digest of the text that each file had when we loaded it. */
+  readonly loaded = new Map<string, string>();
+  /** Its port file led to another REPL before. */
+  replacesAnother = false;
+  private readonly callers = new Map<string, CallerState>();
+
+  caller(lane: string, who: string): CallerState {
+    const caller = this.callers.get(lane) ?? { who, others: new Set(), hasEvaluated: false };
+    this.callers.delete(lane);
+    this.callers.set(lane, caller);
+    if (this.callers.size > MAX_CALLERS) this.callers.delete(this.callers.keys().next().value!);
+    return caller;
+  }
+
+  recordEvaluation(by: CallerState): void {
+    by.hasEvaluated = true;
+    for (const caller of this.callers.values()) {
+      if (caller !== by && caller.others.size < MAX_CALLERS) caller.others.add(by.who);
+    }
+  }
+}
+
+const states = new WeakMap<Repl, ReplState>();
+
+export function stateOf(repl: Repl): ReplState {
+  if (!states.has(repl)) states.set(repl, new ReplState());
+  return states.get(repl)!;
+}

@@ -1,0 +1,82 @@
+// Which files a test run loads: the test namespaces, and whatever they require that the REPL has an old copy of.
+import { statSync } from 'node:fs';
+import { extname, join, relative } from 'node:path';
+import { isInside } from '../../protocol/files';
+import { isNamespaceName } from '../clojure/literal';
+import { inLoadOrder, type Namespace, namespaceOf } from '../clojure/namespace';
+import { resolveFile } from '../edit/access';
+import { readDocument, requireText } from '../edit/documents';
+import { digestOf } from '../edit/journal';
+import type { Call } from '../tools/tool';
+import { walkProject } from '../walk';
+import type { Dialect, Session } from './repl';
+import { EXTENSIONS } from './sessions';
+import { stateOf } from './state';
+
+const MAX_DEPTH = 20;
+
+export interface SourceFile {
+  path: string;
+  text: string;
+  namespace?: Namespace;
+  isStale: boolean;
+}
+
+/** Each file under every namespace name that its path could stand for. */
+async function indexFiles(root: string, dialect: Dialect): Promise<Map<string, string[]>> {
+  const index = new Map<string, string[]>();
+  for (const [dir, names] of await walkProject(root, MAX_DEPTH)) {
+    for (const name of names.filter((other) => EXTENSIONS[dialect].includes(extname(other)))) {
+      const path = join(dir, name);
+      const segments = relative(root, path).slice(0, -extname(name).length).replaceAll('_', '-').split(/[/\\]/);
+      for (const ns of segments.map((_, i) => segments.slice(i).join('.'))) {
+        if (!index.get(ns)?.push(path)) index.set(ns, [path]);
+      }
+    }
+  }
+  return index;
+}
+
+export async function testFiles(
+  call: Call,
+  session: Session,
+  dialect: Dialect,
+  wanted: string[],
+): Promise<{ namespaces: string[]; toLoad: SourceFile[] }> {
+  const { folder } = call.scope;
+  const root = isInside(folder, session.projectRoot) ? session.projectRoot : folder;
+  const index = await indexFiles(root, dialect);
+  const files = new Map<string, Promise<SourceFile>>();
+  const readFile = async (path: string): Promise<SourceFile> => {
+    const document = await readDocument(call.runtime.windowsByFocus(), resolveFile(call.scope, path));
+    const text = requireText(document, folder);
+    const digest = stateOf(session.repl).loaded.get(document.path);
+    const isNewer = (): boolean => document.buffer?.dirty || statSync(path).mtimeMs > call.workspace.openedAt;
+    return {
+      path: document.path,
+      text,
+      namespace: namespaceOf(text),
+      isStale: digest === undefined ? isNewer() : digest !== digestOf(text),
+    };
+  };
+  const open = (path: string): Promise<SourceFile> => files.get(path) ?? files.set(path, readFile(path)).get(path)!;
+  const fileOf = async (ns: string): Promise<SourceFile[]> =>
+    (await Promise.all((index.get(ns) ?? []).map(open))).filter(({ namespace }) => namespace?.name === ns).slice(0, 1);
+
+  const looksLikeTest = (path: string): boolean => /(^|[/\\])tests?[/\\]|_test\.\w+$/.test(relative(root, path));
+  const tests =
+    wanted.length > 0
+      ? (await Promise.all(wanted.map(fileOf))).flat()
+      : (await Promise.all([...new Set([...index.values()].flat())].filter(looksLikeTest).sort().map(open))).filter(
+          ({ text, namespace }) => namespace && isNamespaceName(namespace.name) && /\bdef(test|spec)\b/.test(text),
+        );
+
+  const reached = new Set(tests);
+  for (const file of reached) {
+    for (const word of file.namespace!.mentions) for (const required of await fileOf(word)) reached.add(required);
+  }
+  return {
+    namespaces: wanted.length > 0 ? wanted : tests.map(({ namespace }) => namespace!.name),
+    toLoad: inLoadOrder([...reached]).filter((file) => file.isStale || tests.includes(file)),
+  };
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { balanceBrackets } from './balance-brackets';
+import { clojureDocs } from './clojuredocs';
+import { editFiles } from './edit-files';
+import { editorContext } from './editor-context';
+import { evaluateCode } from './evaluate-code';
+import { interrupt } from './interrupt';
+import { listSessions } from './list-sessions';
+import { loadFile } from './load-file';
+import { outputLog } from './output-log';
+import { readForms } from './read-forms';
+import { runTests } from './run-tests';
+import { insertForm, replaceForm } from './single-edit';
+import { symbolInfo } from './symbol-info';
+import type { Tool } from './tool';
+import { undoEdit } from './undo-edit';
+
+export const TOOLS: Tool[] = [
+  evaluateCode,
+  loadFile,
+  runTests,
+  interrupt,
+  listSessions,
+  outputLog,
+  symbolInfo,
+  clojureDocs,
+  editorContext,
+  readForms,
+  editFiles,
+  replaceForm,
+  insertForm,
+  undoEdit,
+  balanceBrackets,
+];
+
+export const availableTools = (evaluation: boolean): Tool[] =>
+  TOOLS.filter(({ effect }) => evaluation || effect !== 'runs');
+
+export interface InputSchema {
+  type: 'object';
+  properties: Record<string, object>;
+  required?: string[];
+  [keyword: string]: unknown;
+}
+
+// Every request of an agent pays for the schemas. Bounds are still checked, and a miss says what they are.
+const UNLISTED = [
+  '$schema',
+  'additionalProperties',
+  'minimum',
+  'maximum',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'maxItems',
+];
+
+export function inputSchemaOf(tool: Tool, evaluation = true): InputSchema {
+  const hidden = evaluation ? [] : (tool.runningOptions ?? []);
+  const text = JSON.stringify(z.toJSONSchema(tool.input), (key, value: unknown) => {
+    const isKeyword = typeof value !== 'object';
+    return (isKeyword ? UNLISTED : hidden).includes(key) ? undefined : value;
+  });
+  return JSON.parse(text) as InputSchema;
+}

@@ -1,0 +1,56 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type BuildOptions, context, type Metafile, type Plugin } from 'esbuild';
+import manifest from './package.json';
+import type { Build } from './protocol/build';
+
+const build: Build = { version: manifest.version, builtAt: Date.now(), protocol: 1 };
+
+/** The licences of the bundled packages ask to travel with them. */
+function notices({ inputs }: Metafile): string {
+  const dirs = new Set(
+    Object.keys(inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
+  const entries = [...dirs].sort().map((dir) => {
+    const read = (name: string): string => readFileSync(join(dir, name), 'utf8');
+    const { name, version, license, homepage } = JSON.parse(read('package.json')) as Record<string, unknown>;
+    const texts = readdirSync(dir).filter((file) => /^licen[cs]e/i.test(file));
+    const facts = [license ?? 'see below', homepage].filter(Boolean).map((fact) => JSON.stringify(fact));
+    return [`${String(name)} ${String(version)}: ${facts.join(', ')}`, ...texts.map(read)].join('\n\n');
+  });
+  return entries.join(`\n\n${'-'.repeat(80)}\n\n`);
+}
+
+const writeNotices: Plugin = {
+  name: 'notices',
+  setup: (builder) => builder.onEnd(({ metafile }) => metafile && writeFileSync('dist/NOTICES.txt', notices(metafile))),
+};
+
+const options: BuildOptions = {
+  entryPoints: {
+    'calva-bd': 'bin/calva-bd.ts',
+    'calva-mcp-server': 'bin/calva-mcp-server.ts',
+    daemon: 'daemon/main.ts',
+    'datalog-worker': 'daemon/output/datalog-worker.ts',
+    extension: 'extension/main.ts',
+  },
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  // jsonc-parser's `main` is a UMD build whose requires cannot be bundled.
+  mainFields: ['module', 'main'],
+  external: ['vscode'],
+  loader: { '.clj': 'text', '.cljc': 'text', '.md': 'text' },
+  banner: { js: `#!/usr/bin/env node\n"use strict";\nconst CALVA_BD_BUILD = ${JSON.stringify(build)};` },
+  metafile: true,
+  logLevel: 'warning',
+  plugins: [writeNotices],
+};
+
+void context(options).then(async (builder) => {
+  if (process.argv.includes('--watch')) return builder.watch();
+  await builder.rebuild().catch(() => (process.exitCode = 1));
+  await builder.dispose();
+});

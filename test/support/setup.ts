@@ -1,0 +1,4 @@
+import { afterAll } from 'vitest';
+import { removeScratches } from './product';
+
+afterAll(removeScratches);
