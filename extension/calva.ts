@@ -45,24 +45,28 @@ export const calvaVersion = (): string | undefined =>
 export const calvaIsAtLeast = (version: string): boolean =>
   (calvaVersion() ?? '').localeCompare(version, 'en', { numeric: true }) >= 0;
 
+let awaitingCalva: ((calva: CalvaApi) => void) | undefined;
+
 /** Never activates Calva, which would start a language server in windows that hold no Clojure. */
 export function activeCalva(): CalvaApi | undefined {
-  const calva = findCalva();
-  return calva?.isActive ? calva.exports?.v1 : undefined;
+  const extension = findCalva();
+  const calva = extension?.isActive ? extension.exports?.v1 : undefined;
+  if (calva && awaitingCalva) {
+    const onActive = awaitingCalva;
+    awaitingCalva = undefined;
+    onActive(calva);
+  }
+  return calva;
 }
 
-/** Calls back once Calva is active. VS Code has no event for that. */
+/** Calls back once Calva is active, and before anything else here uses it. VS Code has no event for that. */
 export function watchCalva(onActive: (calva: CalvaApi) => void): vscode.Disposable {
+  awaitingCalva = onActive;
   let timer: NodeJS.Timeout | undefined;
   function look(): void {
     clearTimeout(timer);
-    const calva = activeCalva();
-    if (calva) {
-      installs.dispose();
-      onActive(calva);
-    } else if (findCalva()) timer = setTimeout(look, POLL_MS);
+    if (!activeCalva() && findCalva()) timer = setTimeout(look, POLL_MS);
   }
-  const installs = vscode.extensions.onDidChange(look);
   look();
-  return vscode.Disposable.from(installs, { dispose: () => clearTimeout(timer) });
+  return vscode.Disposable.from(vscode.extensions.onDidChange(look), { dispose: () => clearTimeout(timer) });
 }

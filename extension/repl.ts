@@ -37,12 +37,13 @@ async function evaluate(request: CalvaEvaluation, output: Printers): Promise<Cal
   const { repl } = requireCalva();
   const { sessionKey, code, ns, who, description, targetRuntimeId } = request;
   const lines = request.stdin ? request.stdin.replace(/\n$/, '').split('\n') : [];
+  let linesRead = 0;
   const nReplOptions = {
     ...request.nReplOptions,
     // Without a width, Calva prints one element per line.
     pprintOptions: { enabled: false, width: 120 },
     // Calva's own would ask the user.
-    stdin: () => Promise.resolve(lines.shift() ?? ''),
+    stdin: () => Promise.resolve(lines[linesRead++] ?? ''),
   };
   // `evaluate` always shows the code, but only it can aim at a runtime.
   const isHidden = request.quiet && targetRuntimeId === undefined;
@@ -51,7 +52,8 @@ async function evaluate(request: CalvaEvaluation, output: Printers): Promise<Cal
     : repl.evaluateCode(sessionKey, code, ns, output, nReplOptions));
   // The reply also holds all output again, and a stack trace of any size.
   const { result, error, otherWhosSinceLast, shadowBuild, shadowRuntimeId } = reply;
-  return { result, ns: reply.ns, error, otherWhosSinceLast, shadowBuild, shadowRuntimeId };
+  const stdinLines = Math.min(linesRead, lines.length);
+  return { result, ns: reply.ns, error, stdinLines, otherWhosSinceLast, shadowBuild, shadowRuntimeId };
 }
 
 async function loadFile({ sessionKey, who, path, text }: CalvaLoad, output: Printers): Promise<CalvaResult | null> {
