@@ -110,7 +110,7 @@ function serveClient(runtime: Runtime, channel: Channel, windowId: string): void
 function logOutput(runtime: Runtime, folders: string[], { messages: logged, roots }: windowMessages.OutputBatch): void {
   const logsByKey = new Map<string | undefined, OutputLog[]>();
   for (const message of logged) {
-    if (message.text.slice(0, 60).includes(QUERY_MARK)) continue;
+    if (!message.text || message.text.slice(0, 60).includes(QUERY_MARK)) continue;
     const key = message.replSessionKey;
     if (!logsByKey.has(key)) {
       const owners = key === undefined ? folders : foldersOfSession(folders, roots[key]);

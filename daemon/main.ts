@@ -18,6 +18,8 @@ async function main(): Promise<void> {
 
   const leave = (): void => runtime.store.dispatch([{ type: 'daemon/leave', why: 'signal' }]);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, leave);
+  // A write past the file size limit should fail by itself, but the lock library makes the signal fatal.
+  process.on('SIGXFSZ', () => undefined);
   // One request's bug must not end everyone's daemon.
   process.on('uncaughtException', (error) => log.bug('Uncaught', error));
   setInterval(() => {

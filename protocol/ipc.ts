@@ -1,7 +1,7 @@
 // The only importer of node-ipc, which is pinned because neighbouring releases carried malware.
 import type { Socket } from 'node:net';
 import { PassThrough } from 'node:stream';
-import ipc from 'node-ipc';
+import ipc, { type Ipc } from 'node-ipc';
 import {
   createMessageConnection,
   type MessageConnection,
@@ -15,7 +15,7 @@ export interface Channel {
   closed: Promise<void>;
 }
 
-function createIpc(): InstanceType<typeof ipc.IPC> {
+function createIpc(): Ipc {
   const instance = new ipc.IPC();
   Object.assign(instance.config, {
     silent: true,

@@ -7,7 +7,7 @@ declare module 'node-ipc' {
     on(event: 'error', listener: (error: Error) => void): void;
   }
 
-  class IPC {
+  export interface Ipc {
     config: object;
     of: { daemon: Events & { socket: Socket } };
     server: Events & { start(): void };
@@ -15,6 +15,6 @@ declare module 'node-ipc' {
     serve(path: string, onStart: () => void): void;
   }
 
-  const ipc: { IPC: typeof IPC };
+  const ipc: { IPC: new () => Ipc };
   export default ipc;
 }

@@ -12,6 +12,8 @@ const VAR = new RegExp(`^${NAME}/${NAME}$`, 'u');
 /** Names that pass read as one symbol, so they can stand quoted in code. */
 export const isNamespaceName = (name: string): boolean => NAMESPACE.test(name);
 export const isVarName = (name: string): boolean => VAR.test(name);
+/** Any one symbol, `/` and `.method` included. nbb puts a looked-up symbol into code that it evaluates. */
+export const isSymbol = (text: string): boolean => /^(?![#'\d])[^\s,()[\]{}"`~@^;\\]{1,1000}$/.test(text);
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', f: '\f', b: '\b' };
 

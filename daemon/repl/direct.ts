@@ -55,7 +55,7 @@ export class DirectRepl implements Repl {
 
   evaluate(sender: Sender, evaluation: Evaluation): Promise<Outcome> {
     const { code, ns, options, quiet, stdin } = evaluation;
-    const message = { ...options, op: 'eval', ns, code: this.transportable(code) };
+    const message = { ...options, op: 'eval', ns, code: this.transportable(code, ns) };
     return this.lanes.use(sender.lane, (session) =>
       quiet && this.hasLanes
         ? this.lanes.useCopy(session, (copy) => this.run(sender, copy, message))
@@ -81,8 +81,8 @@ export class DirectRepl implements Repl {
     return this.lanes.idOf(lane);
   }
 
-  releaseLanes(which: (lane: string) => boolean): void {
-    this.lanes.release(which);
+  releaseLanes(which: (lane: string) => boolean, force?: boolean): void {
+    this.lanes.release(which, force);
   }
 
   async symbolInfo(sym: string, ns: string): Promise<Record<string, unknown>> {
@@ -112,15 +112,16 @@ export class DirectRepl implements Repl {
     this.nrepl.close();
   }
 
-  private transportable(code: string): string {
+  private transportable(code: string, ns: string): string {
     const bytes = Buffer.byteLength(code);
     if (this.dialect !== 'nbb' || bytes <= NBB_SAFE_BYTES || bytes === code.length) return code;
-    return `(nbb.core/await (nbb.core/load-string ${stringLiteral(code)}))`;
+    return `(nbb.core/await (nbb.core/load-string ${stringLiteral(`(ns ${ns}) ${code}`)}))`;
   }
 
   private async run(sender: Sender, session: string, message: Dictionary, stdin: string[] = []): Promise<Outcome> {
     sender.signal.throwIfAborted();
     const outcome: Outcome = {};
+    let reachedEndOfInput = false;
     const onReply = (reply: Dictionary): void => {
       if (typeof reply.out === 'string') sender.onOutput('stdout', reply.out);
       if (typeof reply.err === 'string') sender.onOutput('stderr', reply.err);
@@ -129,10 +130,15 @@ export class DirectRepl implements Repl {
       outcome.error ??= textIn(reply.ex);
       if (hasStatus(reply, 'interrupted')) outcome.interrupted = true;
       // A line at a time, so that none is left over for the next evaluation. An empty string is end-of-file.
-      if (hasStatus(reply, 'need-input')) this.nrepl.tell({ op: 'stdin', session, stdin: stdin.shift() ?? '' });
+      if (hasStatus(reply, 'need-input')) {
+        reachedEndOfInput ||= stdin.length === 0;
+        this.nrepl.tell({ op: 'stdin', session, stdin: stdin.shift() ?? '' });
+      }
       if (hasStatus(reply, 'unknown-session')) this.lanes.release((lane) => lane === sender.lane);
     };
     await this.nrepl.request({ ...message, session }, onReply, sender.who);
+    // `slurp` closes `*in*`, after which nREPL never answers in that session. A copy has a new one.
+    if (reachedEndOfInput && !outcome.interrupted) await this.lanes.renew(sender.lane);
     return outcome;
   }
 }

@@ -1,6 +1,6 @@
 import { displayPath } from '../edit/access';
 import type { Job, Thrown } from './job';
-import describeException from './programs/error.cljc?raw';
+import { describeException } from './programs';
 
 interface Described {
   type?: string;

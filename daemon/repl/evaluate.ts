@@ -81,6 +81,7 @@ export async function evaluateForms(job: Job, source: Code, folder: string): Pro
       if (skipped > 0) job.notes.push(`It ended in form ${i + 1} of ${pieces.length}; the rest was not evaluated.`);
       throw error;
     }
+    if (last.ns) stateOf(job.repl).namespaces.add(last.ns);
     last.ns ??= ns;
   }
   return last;

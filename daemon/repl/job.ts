@@ -1,6 +1,6 @@
 // One call's work in a REPL: a series of evaluations that share their output and can be halted together.
 import { MB } from '../../protocol/limits';
-import { readData } from '../clojure/literal';
+import { readData, stringLiteral } from '../clojure/literal';
 import type { Dictionary } from './bencode';
 import { Capture } from './capture';
 import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, QUERY_MARK, type Repl, type Sender } from './repl';
@@ -19,8 +19,6 @@ export class Thrown extends Error {
     super(outcome.error);
   }
 }
-
-const oneLine = (code: string): string => code.replace(/^\s*;.*\n/gm, '').replace(/\s*\n\s*/g, ' ');
 
 export class Job {
   readonly printed = { stdout: new Capture(), stderr: new Capture() };
@@ -70,7 +68,7 @@ export class Job {
   }
 
   async dialect(): Promise<Dialect> {
-    const code = `[:${QUERY_MARK}is ${DIALECT_PROBE}]`;
+    const code = `[:${QUERY_MARK} ${DIALECT_PROBE}]`;
     if (!this.repl.dialect) {
       const { value } = this.checked(
         await this.repl.evaluate(this.sender, { code, ns: 'user', options: {}, quiet: true }),
@@ -84,9 +82,10 @@ export class Job {
     return (await this.dialect()) === 'cljs' ? 'cljs.user' : 'user';
   }
 
-  async evaluate(evaluation: Omit<Evaluation, 'options'>, options: Dictionary = {}): Promise<Outcome> {
-    const printing = await this.printOptions();
-    return this.checked(await this.repl.evaluate(this.sender, { ...evaluation, options: { ...printing, ...options } }));
+  async evaluate(evaluation: Omit<Evaluation, 'options'>, extra: Dictionary = {}): Promise<Outcome> {
+    const options = { ...(await this.printOptions()), ...extra };
+    const code = (await this.switchTo(evaluation.ns)) + evaluation.code;
+    return this.checked(await this.repl.evaluate(this.sender, { ...evaluation, code, options }));
   }
 
   async load(path: string, text: string): Promise<Outcome | undefined> {
@@ -97,18 +96,26 @@ export class Job {
   /** Evaluates an expression of ours, and gives its value as data. */
   async query<T>(expression: string, quiet = true): Promise<T> {
     const dialect = await this.dialect();
-    const answer = `(str "${QUERY_MARK}" (let [answer ${oneLine(expression)}] (binding [*print-length* nil *print-level* nil *print-meta* false *print-readably* true] (pr-str answer))))`;
+    const answer = `(str "${QUERY_MARK}" (let [answer ${expression}] (binding [*print-length* nil *print-level* nil *print-meta* false *print-readably* true] (pr-str answer))))`;
     // Not in the user's namespaces, where `name` or `first` may have been redefined.
-    const [code, ns] =
-      dialect === 'clj'
-        ? [answer, 'clojure.core']
-        : dialect === 'cljs'
-          ? [answer, 'cljs.user']
-          : [`(do (in-ns 'calva-bd.query) ${answer})`, 'user'];
+    const apart = `(ns ${QUERY_MARK}) ${answer}`;
+    const [code, ns] = {
+      clj: [answer, 'clojure.core'],
+      cljs: [answer, 'cljs.user'],
+      bb: [apart, 'user'],
+      nbb: [`(nbb.core/await (nbb.core/load-string ${stringLiteral(apart)}))`, 'user'],
+    }[dialect] as [string, string];
     const { value } = this.checked(await this.repl.evaluate(this.sender, { code, ns, options: {}, quiet }));
     const printed = readData(value ?? '');
     if (typeof printed !== 'string') throw new Error('The REPL gave no answer.');
     return readData(printed.slice(QUERY_MARK.length)) as T;
+  }
+
+  /** nbb 1.6 ignores a message's `ns`, and has one current namespace for all. Asking for it leaves `*1` alone. */
+  private async switchTo(ns: string): Promise<string> {
+    if (this.repl.dialect !== 'nbb') return '';
+    const current = await this.repl.evaluate(this.sender, { code: `#_${QUERY_MARK}`, ns, options: {}, quiet: true });
+    return current.ns === ns ? '' : `(ns ${ns}) `;
   }
 
   private checked(outcome: Outcome): Outcome {

@@ -30,24 +30,32 @@ export class Lanes {
       return await work((lane.id ??= await lane.opening));
     } finally {
       lane.users--;
-      if (lane.released || !lane.id) this.release((other) => other === name);
+      if ((lane.released || !lane.id) && this.lanes.get(name) === lane) this.release((other) => other === name);
     }
   }
 
   /** Works in a copy of a session, which has its `*e` and leaves its `*1` alone. */
   async useCopy<T>(session: string, work: (copy: string) => Promise<T>): Promise<T> {
     const copy = await this.clone(session);
-    return work(copy).finally(() => this.nrepl.tell({ op: 'close', session: copy }));
+    return work(copy).finally(() => this.nrepl.closeSession(copy));
   }
 
-  /** A lane that is in use is closed when that ends, unless `force`d. */
+  /** Moves a lane to a copy of its session. */
+  async renew(name: string): Promise<void> {
+    const lane = this.lanes.get(name);
+    const old = lane?.id;
+    if (!old) return;
+    lane.id = await this.clone(old);
+    this.nrepl.closeSession(old);
+  }
+
   release(which: (name: string) => boolean, force = false): void {
     for (const [name, lane] of this.lanes) {
       if (!which(name)) continue;
       lane.released = true;
       if (lane.users > 0 && !force) continue;
       this.lanes.delete(name);
-      if (lane.id) this.nrepl.tell({ op: 'close', session: lane.id });
+      if (lane.id) this.nrepl.closeSession(lane.id);
     }
   }
 

@@ -15,6 +15,7 @@ export const hasStatus = (reply: Dictionary, status: string): boolean =>
   Array.isArray(reply.status) && reply.status.includes(status);
 
 interface Pending {
+  session: unknown;
   onReply(reply: Dictionary): void;
   resolve(): void;
   reject(error: Error): void;
@@ -65,7 +66,7 @@ export class Nrepl {
     return new Promise((resolve, reject) => {
       if (!this.isOpen) throw this.lost();
       const id = `${++this.requests} ${tag}`;
-      this.pending.set(id, { onReply, resolve, reject });
+      this.pending.set(id, { session: message.session, onReply, resolve, reject });
       const bytes = encode({ ...message, id });
       this.socket.write(
         this.paddingSent ? Buffer.concat([PADDING.subarray(this.paddingSent), bytes.subarray(1)]) : bytes,
@@ -90,6 +91,16 @@ export class Nrepl {
   /** For operations whose answer does not matter. */
   tell(message: Dictionary): void {
     this.request(message, () => undefined).catch(() => undefined);
+  }
+
+  /** What is still pending in the session will get no answer. */
+  closeSession(session: string): void {
+    for (const [id, request] of this.pending) {
+      if (request.session !== session) continue;
+      this.pending.delete(id);
+      request.reject(new Failure('Its nREPL session was closed. The code may have run.'));
+    }
+    this.tell({ op: 'close', session });
   }
 
   close(): void {

@@ -52,7 +52,8 @@ export interface Repl {
   interrupt(lane: string): Promise<boolean>;
   /** The nREPL session behind a lane, where the route knows it. */
   sessionId(lane: string): string | undefined;
-  releaseLanes(which: (lane: string) => boolean): void;
+  /** A lane that is in use is closed when that ends; `force` gives up on its work. */
+  releaseLanes(which: (lane: string) => boolean, force?: boolean): void;
   symbolInfo(symbol: string, ns: string): Promise<Record<string, unknown>>;
   clojureDocs(symbol: string): Promise<Record<string, unknown> | undefined>;
   /** Throws unless `targetRuntimeId` would be honoured. */
@@ -69,6 +70,6 @@ export interface Session {
   details: Record<string, unknown>;
 }
 
-/** Starts our own questions and their answers, which keeps them out of the output log. */
-export const QUERY_MARK = 'calva-bd:';
+/** Stands near the start of our own questions and their answers, which keeps them out of the output log. */
+export const QUERY_MARK = 'calva-bd.query';
 export const DIALECT_PROBE = '#?(:bb :bb :org.babashka/nbb :nbb :cljs :cljs :clj :clj)';

@@ -6,7 +6,7 @@ import { displayPath } from '../edit/access';
 import type { Call } from '../tools/tool';
 import { ensureNamespace, loadText } from './evaluate';
 import type { Job } from './job';
-import runner from './programs/tests.cljc?raw';
+import { testRunner } from './programs';
 import type { Session } from './repl';
 import { type SourceFile, testFiles } from './test-files';
 
@@ -53,7 +53,10 @@ export async function runTests(
   else await job.query("(require 'clojure.test)");
 
   const interns = namespaces.map((ns) => `['${ns} (ns-interns '${ns})]`).join(' ');
-  let run = await job.query<Run>(`(${runner} [${interns}] (set [${chosen.vars.map(stringLiteral).join(' ')}]))`, false);
+  let run = await job.query<Run>(
+    `(${testRunner} [${interns}] (set [${chosen.vars.map(stringLiteral).join(' ')}]))`,
+    false,
+  );
   while (!run.done) {
     await sleep(POLL_MS);
     run = await job.query<Run>('@(aget js/globalThis "calvaBdTests")');

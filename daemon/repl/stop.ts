@@ -2,7 +2,7 @@
 import { within } from '../../protocol/time';
 import { stringLiteral } from '../clojure/literal';
 import type { Job } from './job';
-import awaitThreadEnd from './programs/stopped.clj?raw';
+import { awaitThreadEnd } from './programs';
 
 const CONFIRM_MS = 8000;
 
@@ -38,5 +38,7 @@ export async function stop(job: Job): Promise<Stop> {
     if (!hasEnded || lane !== job.owner) repl.releaseLanes((other) => other === lane);
     return hasEnded ? 'stopped' : 'ignored';
   }
+  // A session that answers nothing would keep its caller busy for ever.
+  repl.releaseLanes((other) => other === lane, true);
   return 'unanswered';
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Failure } from '../../protocol/failure';
 import { listSessions } from '../repl/sessions';
-import { defineTool } from './tool';
+import { clojureSymbol, defineTool } from './tool';
 
 export const clojureDocs = defineTool({
   name: 'clojuredocs_info',
@@ -10,7 +10,7 @@ export const clojureDocs = defineTool({
   description: "ClojureDocs.org's examples and see-alsos for a core symbol. Needs cider-nrepl in the REPL.",
   effect: 'reads',
   anyFolder: true,
-  input: z.object({ clojureSymbol: z.string().min(1).max(1000) }),
+  input: z.object({ clojureSymbol }),
   whenCut: 'clojuredocs.org has the rest.',
   returns: "ClojureDocs' entry, with `examples` and see-alsos.",
   async run({ clojureSymbol }, { runtime, scope, window }) {

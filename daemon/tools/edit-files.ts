@@ -6,7 +6,7 @@ import { displayPath } from '../edit/access';
 import { type FileEdit, type PlannedFile, runBatch } from '../edit/batch';
 import { reportFiles, wasRepaired } from '../edit/report';
 import { load } from './load-file';
-import { type Call, defineTool, replSessionKey, who } from './tool';
+import { type Call, defineTool, plural, replSessionKey, who } from './tool';
 
 const MAX_EDITS = 1000;
 const text = z.string().optional();
@@ -27,8 +27,6 @@ const edit = z.strictObject({
   content: text.describe('For create'),
   overwrite: z.boolean().optional(),
 });
-
-const plural = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
 async function loadEdited(call: Call, files: PlannedFile[], key: string | undefined): Promise<object> {
   if (files.some(wasRepaired)) {

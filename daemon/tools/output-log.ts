@@ -7,6 +7,11 @@ import { MAX_REPLY_LENGTH } from './reply';
 import { count, defineTool, Verbatim } from './tool';
 
 const DEFAULT_LIMIT = 50;
+// Described, or zod would fold them into a list of types, which some model providers refuse.
+const INPUT_TYPES = [
+  { type: 'string', description: 'Text' },
+  { type: 'number', description: 'A line or time' },
+];
 
 const shown = ({ replSessionKey, shadowBuild, shadowRuntimeId, ...entry }: OutputEntry): object => ({
   ...entry,
@@ -34,7 +39,7 @@ export const outputLog = defineTool({
       .optional()
       .describe('Instead of filters: Datalog over :output/line, text, category, who, ns, timestamp, repl-session-key'),
     inputs: z
-      .array(z.unknown().meta({ anyOf: [{ type: 'string' }, { type: 'number' }, { type: 'boolean' }] }))
+      .array(z.unknown().meta({ anyOf: INPUT_TYPES }))
       .optional()
       .describe("The query's :in values after $"),
     maxImages: count.optional().describe('Default 0'),

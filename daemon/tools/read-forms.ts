@@ -6,7 +6,7 @@ import type { Entry } from '../clojure/outline';
 import { displayPath, resolveFile } from '../edit/access';
 import { readDocument, requireText, sourceOf } from '../edit/documents';
 import { MAX_REPLY_LENGTH } from './reply';
-import { defineTool } from './tool';
+import { defineTool, plural } from './tool';
 
 /** The innermost forms that hold the text: a member of a comment block rather than the block. */
 function containing(source: Source, text: string): Entry[] {
@@ -37,7 +37,7 @@ export const readForms = defineTool({
     const file = displayPath(folder, document.path);
     const lineCount = source.lines.lineAt(source.text.length - 1);
     const facts = [
-      `${lineCount} lines`,
+      plural(lineCount, 'line'),
       document.buffer?.dirty && 'unsaved changes',
       source.errors[0] && 'does not read',
     ];

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Failure } from '../../protocol/failure';
 import { chooseSession } from '../repl/sessions';
 import { stateOf } from '../repl/state';
-import { defineTool, namespaceName, replSessionKey } from './tool';
+import { clojureSymbol, defineTool, namespaceName, replSessionKey } from './tool';
 
 const FIELDS = [
   'name',
@@ -25,7 +25,7 @@ export const symbolInfo = defineTool({
   description: "A loaded symbol's docstring, arglists, file and line, from the REPL.",
   effect: 'reads',
   input: z.object({
-    clojureSymbol: z.string().min(1).max(1000),
+    clojureSymbol,
     namespace: namespaceName.optional().describe('Where to resolve it'),
     replSessionKey,
   }),
@@ -34,7 +34,7 @@ export const symbolInfo = defineTool({
     const { repl } = await chooseSession(call.runtime, call.scope.folder, key);
     const ns =
       namespace ?? stateOf(repl).caller(call.lane, call.who).ns ?? (repl.dialect === 'cljs' ? 'cljs.user' : 'user');
-    const info = await repl.symbolInfo(clojureSymbol.replace(/^#?'/, ''), ns);
+    const info = await repl.symbolInfo(clojureSymbol, ns);
     if (typeof info.name !== 'string' && !info.class && !info.candidates) {
       throw new Failure(
         `The REPL knows no ${clojureSymbol} in ${ns}.`,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Caller } from '../../protocol/messages';
 import { MAX_TIMEOUT_MS, type Settings } from '../../protocol/settings';
-import { isNamespaceName } from '../clojure/literal';
+import { isNamespaceName, isSymbol } from '../clojure/literal';
 import type { Scope } from '../edit/access';
 import type { Runtime } from '../runtime';
 import type { Workspace } from '../workspace';
@@ -51,8 +51,14 @@ export class Verbatim {
   constructor(readonly value: unknown) {}
 }
 
+export const plural = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
 export const count = z.int().min(0);
 export const namespaceName = z.string().refine(isNamespaceName, 'is not a namespace name');
+export const clojureSymbol = z
+  .string()
+  .overwrite((text) => text.replace(/^#?'/, ''))
+  .refine(isSymbol, 'is not one symbol');
 export const who = z.string().optional();
 export const replSessionKey = z.string().optional();
 

@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 
@@ -91,6 +92,14 @@ export class Home {
       edit: (edits, input = {}) => call('clojure_edit_files', { edits, ...input }),
       close: () => client.close(),
     };
+  }
+
+  /** Ends the daemon as a crash would. */
+  async kill(signal = 'SIGKILL') {
+    const { pid } = await this.status();
+    process.kill(pid, signal);
+    while (isAlive(pid)) await sleep(10);
+    return pid;
   }
 
   async dispose() {

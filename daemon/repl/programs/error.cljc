@@ -2,7 +2,7 @@
 (let [chain (reverse (take 50 (take-while some? (iterate ex-cause *e))))
       root (first chain)
       datas (keep ex-data chain)
-      from-compiler? (fn [d] (or (:clojure.error/phase d) (= :sci/error (:type d))))
+      from-compiler? (fn [d] (or (:clojure.error/phase d) (:clojure.error/line d) (= :sci/error (:type d))))
       data (first (filter seq (remove from-compiler? datas)))
       place (first (filter #(or (:clojure.error/line %) (:line %)) (filter from-compiler? datas)))
       platform #"^(clojure|cljs|java|jdk|sun|nrepl|cider|sci|babashka|calva.bd)\."

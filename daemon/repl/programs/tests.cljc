@@ -33,7 +33,7 @@
                         (into {} (for [[n interns] namespaces :let [v (get interns var-name)] :when v] [n @v])))]
          ;; Asynchronous tests end later; the daemon reads their state from here.
          (aset js/globalThis "calvaBdTests" state)
-         (doseq [kind [:begin-test-var :pass :fail :error]]
+         (doseq [kind [:pass :fail :error :begin-test-var :end-test-var :end-test-vars]]
            (defmethod cljs.test/report [:calva-bd/reporter kind] [m] (record m)))
          (cljs.test/set-env! (assoc (cljs.test/empty-env)
                                     :reporter :calva-bd/reporter

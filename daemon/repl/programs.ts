@@ -1,0 +1,10 @@
+// The Clojure that we run in the REPL, each on one line so that it takes little room where Calva echoes it.
+import error from './programs/error.cljc?raw';
+import stopped from './programs/stopped.clj?raw';
+import tests from './programs/tests.cljc?raw';
+
+const oneLine = (code: string): string => code.replace(/(\s*;;.*)?\s*\n\s*(;;.*\s*)*/g, ' ').trim();
+
+export const describeException = oneLine(error);
+export const awaitThreadEnd = oneLine(stopped);
+export const testRunner = oneLine(tests);

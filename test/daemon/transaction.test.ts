@@ -1,0 +1,16 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readDocument } from '../../daemon/edit/documents';
+import { commit } from '../../daemon/edit/transaction';
+import { contents, scratch, write } from '../support/product';
+
+test('a change on disk between read and write is kept, and the rest of the batch rolled back', async () => {
+  const dir = write(scratch(), { 'a.clj': '(a)', 'b.clj': '(b)' });
+  const documents = await Promise.all(['a.clj', 'new.clj', 'b.clj'].map((name) => readDocument([], join(dir, name))));
+  write(dir, { 'b.clj': '(c)' });
+  await expect(commit(documents.map((document) => ({ document, text: '(z)', splices: [] })))).rejects.toThrow(
+    'b.clj changed',
+  );
+  expect(readdirSync(dir).map((name) => contents(dir, name))).toEqual(['(a)', '(c)']);
+});

@@ -1,0 +1,22 @@
+// The protocol's side of a window, for feeding the daemon output. test/e2e has the real editor.
+import { join } from 'node:path';
+import { dial } from '../../protocol/ipc';
+import { contents, type Home } from './product';
+
+export async function openWindow(home: Home, folders: string[], settings = {}) {
+  const { rpc, socket } = await dial(join(home.dir, 'daemon.sock'));
+  await rpc.sendRequest('hello', { secret: contents(home.dir, 'secret') });
+  const facts = { name: 'test', pid: process.pid, focusedAt: 1, folders: folders.map((path) => ({ path, settings })) };
+  const announce = () => rpc.sendRequest('window/announce', facts);
+  await announce();
+  return {
+    close: () => socket.destroy(),
+    async emit(messages) {
+      for (let at = 0; at < messages.length; at += 500) {
+        await rpc.sendNotification('window/output', { messages: messages.slice(at, at + 500), roots: {}, chunks: [] });
+      }
+      // Its answer shows that all before it have been handled.
+      await announce();
+    },
+  };
+}
