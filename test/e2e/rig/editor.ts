@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { chromium } from 'playwright-core';
 import { has, onPath } from '../../support/needs';
-import { bundleExtension } from './bundle';
+import { bundleExtension, writeEmptyExtension } from './bundle';
 import { findCodeServer, startCodeServer } from './code-server';
 import { listenForHosts } from './hosts';
 import { EditorWindow } from './window';
@@ -18,6 +18,8 @@ interface Options {
   calva?: boolean;
   /** Gives extensions a `vscode.cursor.mcp` that records into `rig.cursorCalls`. */
   cursor?: boolean;
+  /** The ids of extensions that only need to be installed. */
+  others?: string[];
 }
 
 export const hasEditor = () => has(findCodeServer() && onPath('chromium'), 'code-server and chromium');
@@ -28,7 +30,7 @@ function writeWorkspace(scratch: string, folders: string[]) {
   return file;
 }
 
-export async function startEditor({ vsix, env, settings, calva = true, cursor = false }: Options = {}) {
+export async function startEditor({ vsix, env, settings, calva = true, cursor = false, others = [] }: Options = {}) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'rig-')));
   const cleanups: (() => unknown)[] = [() => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 })];
   async function stop() {
@@ -39,6 +41,7 @@ export async function startEditor({ vsix, env, settings, calva = true, cursor = 
     const [home, extensions, socket] = ['home', 'extensions', 'driver.sock'].map((name) => join(scratch, name));
     mkdirSync(home);
     for (const name of calva ? ['driver', 'calva'] : ['driver']) await bundleExtension(name, join(extensions, name));
+    for (const id of others) writeEmptyExtension(id, join(extensions, id));
     const { hosts, close } = await listenForHosts(socket);
     cleanups.push(close);
 
@@ -51,7 +54,11 @@ export async function startEditor({ vsix, env, settings, calva = true, cursor = 
       args: ['--disable-gpu', '--disable-quic'],
     });
     cleanups.push(() => browser.close());
-    const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: 'en-US' });
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 800 },
+      locale: 'en-US',
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
     const windows = new Set<EditorWindow>();
 
     /** Several folders make a multi-root workspace, and none an empty window. */

@@ -68,7 +68,11 @@ export class EditorWindow {
     name: string,
     input: object,
   ): Promise<{ text: string; images: { mimeType: string; bytes: number }[] }> {
-    const result = this.run(invoke, { name, input });
+    return this.confirming(this.run(invoke, { name, input }));
+  }
+
+  /** Accepts each tool confirmation until `result` settles. */
+  async confirming<T>(result: Promise<T>) {
     const settled = Promise.allSettled([result]);
     while (!(await Promise.race([settled, sleep(50)]))) {
       // The page may be going away, and then the result says so.
@@ -111,9 +115,13 @@ export class EditorWindow {
   }
 
   async focus() {
-    for (const other of this.openWindows) if (other !== this && other.findHost()) await other.setFocus(false);
+    for (const other of this.openWindows) if (other !== this && other.findHost()) await other.blur();
     await this.page.bringToFront();
     await this.setFocus(true);
+  }
+
+  async blur() {
+    await this.setFocus(false);
   }
 
   private async setFocus(focused: boolean) {

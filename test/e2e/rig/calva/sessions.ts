@@ -10,6 +10,8 @@ interface Connection {
   port: number;
   key: string;
   projectRoot: string;
+  /** What `listSessions` gives in place of the root's URI. */
+  reportedRoot?: string;
   replType?: 'clj' | 'cljs';
   builds?: Build[];
   /** Makes the interrupt command queue its Java version probe behind whatever is running, as Calva's source suggests. */
@@ -68,9 +70,9 @@ export function requireSession(key?: string) {
   return session;
 }
 
-const describe = ({ key, projectRoot, lastActivity, replType, builds }: Session) => ({
+const describe = ({ key, projectRoot, reportedRoot, lastActivity, replType, builds }: Session) => ({
   replSessionKey: key,
-  projectRoot: vscode.workspace.asRelativePath(vscode.Uri.file(projectRoot).toString()),
+  projectRoot: reportedRoot ?? vscode.workspace.asRelativePath(vscode.Uri.file(projectRoot).toString()),
   lastActivity,
   globs: [`**/*.${replType}`],
   currentRoutedTarget: key === currentSessionKey(),
