@@ -1,0 +1,19 @@
+// `make bench`, or `make bench ONLY="edits start"` for some parts.
+import { Home, removeScratches } from '../support/product';
+import { table } from './measure';
+import { PEERS } from './peers';
+import { tools } from './tools';
+
+async function main(only: string[]) {
+  table('Work', 'calva-bd', 'Beside', 'Ratio', 'Goal');
+  for (const [name, measure] of Object.entries({ ...PEERS, tools })) {
+    if (only.length > 0 && !only.includes(name)) continue;
+    const home = new Home();
+    await measure(home).finally(() => home.dispose());
+  }
+}
+
+// Sockets to the daemons that were measured are still open.
+main(process.argv.slice(2))
+  .finally(removeScratches)
+  .then(() => process.exit(0));
