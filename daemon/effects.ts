@@ -29,10 +29,9 @@ async function exit(runtime: Runtime, why: Departure): Promise<never> {
     for (const { rpc } of runtime.channels)
       rpc.sendNotification(Stopping, { byUser: why === 'stop' }).catch(() => undefined);
     await sleep(LINGER_MS);
-    for (const resource of [...runtime.servers.values(), ...runtime.nbbs.values(), ...runtime.workspaces.values()]) {
-      resource.close();
-    }
-    await within(1000, Promise.all([log.flush(), sleep(LINGER_MS)]), () => undefined);
+    for (const resource of [...runtime.servers.values(), ...runtime.nbbs.values()]) resource.close();
+    const closing = [...runtime.workspaces.values()].map((workspace) => workspace.close());
+    await within(1000, Promise.all([...closing, log.flush()]), () => undefined);
     // Last, as a successor may start the moment that it is gone.
     runtime.removeSocket();
     if (why === 'restart') spawnDaemon();

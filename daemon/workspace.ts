@@ -52,8 +52,8 @@ export class Workspace {
     );
   }
 
-  close(): void {
-    for (const repl of this.direct.all()) repl.close();
+  async close(): Promise<void> {
+    await Promise.all(this.direct.all().map((repl) => repl.close()));
     this.log?.close();
   }
 }

@@ -24,7 +24,9 @@ async function evaluatesAndEdits(extension, startRepl) {
     targetLineText: '(defn price [n]',
     newForm,
   });
-  expect(edit.files[0].edits).toEqual([{ index: 0, lines: '3-4', repair: ['line 2, column 10: added )'] }]);
+  expect(edit.files[0].edits).toEqual([
+    { index: 0, lines: '3-4', repair: ['in the new code, line 2, column 10: added )'] },
+  ]);
   expect(contents(dir, filePath)).toBe('(ns shop.core)\n\n(defn price [n]\n  (* n 3))\n');
   await agent.call('clojure_load_file', { filePath });
   expect((await agent.evaluate('(shop.core/price 21)')).result).toBe('63');

@@ -105,6 +105,27 @@ function insideRefusal(source: Source, line: number, entry: Entry): Refusal {
 
 const firstLineOf = (text: string): string => text.trim().split('\n', 1)[0]!;
 
+/** Looks entries up by a key, indexing each source once, as a batch may ask a thousand times. */
+function indexBy(
+  keyOf: (source: Source, entry: Entry) => string | undefined,
+): (source: Source, key: string) => Entry[] {
+  const indexes = new WeakMap<Source, Map<string | undefined, Entry[]>>();
+  return (source, wanted) => {
+    if (!indexes.has(source)) {
+      const index = new Map<string | undefined, Entry[]>();
+      for (const entry of source.entries) {
+        const key = keyOf(source, entry);
+        if (!index.get(key)?.push(entry)) index.set(key, [entry]);
+      }
+      indexes.set(source, index);
+    }
+    return indexes.get(source)!.get(wanted) ?? [];
+  };
+}
+
+export const named = indexBy((_, { name }) => name);
+const startingWith = indexBy((source, entry) => codeOf(firstLineOf(textOf(source, entry))));
+
 function findByLine(source: Source, line: number, targetLineText: string, padding: number): Entry {
   const wanted = codeOf(firstLineOf(targetLineText));
   const holdsText = (at: number): boolean => wanted !== '' && codeOf(source.lines.text(at)) === wanted;
@@ -120,7 +141,7 @@ function findByLine(source: Source, line: number, targetLineText: string, paddin
     const enclosing = entryAcross(source, at);
     if (enclosing) throw insideRefusal(source, at, enclosing);
   }
-  const elsewhere = source.entries.filter((entry) => codeOf(firstLineOf(textOf(source, entry))) === wanted);
+  const elsewhere = startingWith(source, wanted);
   throw new Refusal(
     `No top-level form starts with the target text within ${padding} lines of line ${line}.`,
     elsewhere.length > 0
@@ -128,19 +149,6 @@ function findByLine(source: Source, line: number, targetLineText: string, paddin
       : "Find the form in file-context and retry with its first line's number and text, or target it by name.",
     line,
   );
-}
-
-const namesByOutline = new WeakMap<Entry[], Map<string, Entry[]>>();
-
-export function named({ entries }: Source, name: string): Entry[] {
-  let names = namesByOutline.get(entries);
-  if (!names) {
-    namesByOutline.set(entries, (names = new Map<string, Entry[]>()));
-    for (const entry of entries) {
-      if (entry.name !== undefined && !names.get(entry.name)?.push(entry)) names.set(entry.name, [entry]);
-    }
-  }
-  return names.get(name) ?? [];
 }
 
 function findByName(source: Source, { name, dispatch, line }: Target): Entry {
@@ -153,7 +161,8 @@ function findByName(source: Source, { name, dispatch, line }: Target): Entry {
     const remedy = 'Add dispatch for a defmethod, or the line on which the form starts.';
     throw new Refusal(`\`${name}\` names more than one form: ${list(source, fitting)}.`, remedy);
   }
-  const similar = all.length > 0 ? all : source.entries.filter((e) => e.name?.includes(name!.replace(/^.+\//, '')));
+  const bare = name!.replace(/^.+\//, '');
+  const similar = all.length > 0 ? all : source.entries.filter((entry) => entry.name?.includes(bare));
   throw new Refusal(
     `No form defines \`${[name, dispatch].filter(Boolean).join(' ')}\`.`,
     similar.length > 0 ? `The file has ${list(source, similar)}.` : "clojure_read_forms lists the file's forms.",

@@ -1,5 +1,5 @@
 /** Where new text goes and how it is spaced. Nothing here reformats what is already in the file. */
-import { type Source, textOf } from './address';
+import { entryAcross, type Source, textOf } from './address';
 import type { Entry } from './outline';
 import { children, read } from './reader';
 
@@ -17,6 +17,16 @@ export function applySplices(text: string, splices: Splice[]): string {
     kept = splice.end;
   }
   return result + text.slice(kept);
+}
+
+/** The splices that take the new text back to `old`. */
+export function invert(old: string, splices: Splice[]): Splice[] {
+  let shift = 0;
+  return splices.map(({ start, end, text }) => {
+    const inverse = { start: start + shift, end: start + shift + text.length, text: old.slice(start, end) };
+    shift += text.length - (end - start);
+    return inverse;
+  });
 }
 
 const toLf = (text: string): string => text.replaceAll('\r\n', '\n');
@@ -89,11 +99,12 @@ function surroundings({ text, lines }: Source, entry: Entry): Surroundings {
 const trailOf = (code: string): string => code.slice(read(code).forms.at(-1)?.end ?? 0);
 
 /** The first line of the comments that stand directly above the form, or the form's own line. */
-function topLine({ lines, entries }: Source, entry: Entry): number {
+function topLine(source: Source, entry: Entry): number {
   // A line that looks like a comment may be the end of the previous form's string.
-  const floor = entries.findLast((other) => other.end <= entry.start)?.endLine ?? 0;
+  const isComment = (line: number): boolean =>
+    /^\s*;/.test(source.lines.text(line)) && entryAcross(source, line) === entry.parent;
   let line = entry.line;
-  while (line - 1 > floor && /^\s*;/.test(lines.text(line - 1))) line--;
+  while (line > 1 && isComment(line - 1)) line--;
   return line;
 }
 

@@ -16,9 +16,15 @@ export interface Mended {
   text: string;
   /** Empty when the text read as it was. */
   changes: string[];
+  /** Where the changes are, in the text as it was. */
+  places: BracketChange[];
 }
 
-const asMended = ({ text, changes }: Repaired): Mended => ({ text, changes: changes.map(describeChange) });
+const asMended = ({ text, changes }: Repaired): Mended => ({
+  text,
+  changes: changes.map(describeChange),
+  places: changes,
+});
 
 /** The repaired text under `key` if it is short enough to return whole, and the changes in any case. */
 export const report = ({ text, changes }: Mended, key: string, share = 1): Record<string, unknown> => ({
@@ -29,7 +35,7 @@ export const report = ({ text, changes }: Mended, key: string, share = 1): Recor
 /** `what` names the text in a refusal. */
 export function mend(text: string, what: string): Mended {
   const result = repair(text);
-  if (result.outcome === 'reads') return { text, changes: [] };
+  if (result.outcome === 'reads') return { text, changes: [], places: [] };
   if (result.outcome === 'repaired') return asMended(result);
   const candidates = result.candidates.map((candidate) =>
     report(asMended(candidate), 'text', 1 / result.candidates.length),

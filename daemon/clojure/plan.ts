@@ -6,14 +6,17 @@ import {
   deletion,
   insertion,
   insertionAtLine,
+  invert,
   replacement,
   splice,
   type Splice,
 } from './layout';
+import { Lines } from './lines';
 import { formHash } from './listing';
 import { mend } from './mend';
 import type { Entry } from './outline';
 import { describeError, read, type Span } from './reader';
+import type { BracketChange } from './repair';
 
 export interface Edit extends Target {
   /** Its place in the batch. */
@@ -113,13 +116,24 @@ function locatePatch(source: Source, entry: Entry, edit: Edit): Splice {
   return { start, end: start + oldText.length, text: inFileEndings(required(edit, 'newText')) };
 }
 
+/** The slip can only be in the new text, so a repair anywhere else, beyond the closers that follow it, is wrong. */
+function liesIn(text: string, places: BracketChange[], added: Span[]): boolean {
+  const lines = new Lines(text);
+  const offsets = places.map(({ line, column }) => lines.start(line) + column - 1);
+  return offsets.every((at) => added.some(({ start, end }) => at >= start && /^[)\]}]*$/.test(text.slice(end, at))));
+}
+
 /** All patches of one form are made together, and the result is then checked as a whole. */
 function patchForm(source: Source, entry: Entry, patches: (Splice & { index: number })[]): Change {
   const sorted = patches.toSorted((a, b) => a.start - b.start);
   if (sorted.some((patch, i) => i > 0 && patch.start < sorted[i - 1]!.end)) {
     throw new Refusal(`Two patches overlap in ${describe(source, entry)}.`, 'Merge them into one.');
   }
-  const { text, changes } = mend(applySplices(textOf(source, entry), sorted), 'The patched form');
+  const patched = applySplices(textOf(source, entry), sorted);
+  const { text, changes, places } = mend(patched, 'The patched form');
+  if (!liesIn(patched, places, invert(textOf(source, entry), sorted))) {
+    throw new Refusal('The patch unbalances the form.', 'Give newText as many open and close brackets as oldText has.');
+  }
   const change = { index: patches[0]!.index, entry, claim: entry, repairs: changes };
   // The text keeps the indentation that it had in the file, so only a comment at its end needs room.
   const endsInComment = text.slice(read(text).forms.at(-1)?.end ?? 0).includes(';');

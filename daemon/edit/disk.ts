@@ -4,13 +4,13 @@ import { Failure } from '../../protocol/failure';
 import { MB } from '../../protocol/limits';
 
 export const MAX_FILE_BYTES = 20 * MB;
-const BOM = '\uFEFF';
+const BOM = Buffer.from('\uFEFF');
 
 export interface DiskFile {
   bytes: Buffer;
   /** Without the BOM. */
   text: string;
-  bom: string;
+  bomBytes: number;
 }
 
 export const tooLarge = (path: string): Failure =>
@@ -31,8 +31,14 @@ export function readDisk(path: string): DiskFile | undefined {
   if (!isUtf8(bytes) || bytes.subarray(0, 2).includes(0)) {
     throw new Failure(`${path} is not UTF-8, and transcoding could damage it.`, 'Save it as UTF-8 first.');
   }
-  const text = bytes.toString();
-  return text.startsWith(BOM) ? { bytes, text: text.slice(1), bom: BOM } : { bytes, text, bom: '' };
+  if (!bytes.includes('\n') && bytes.includes('\r')) {
+    throw new Failure(
+      `${path} ends its lines with CR alone, which tools number differently.`,
+      'Save it with LF or CRLF first.',
+    );
+  }
+  const bomBytes = BOM.equals(bytes.subarray(0, BOM.length)) ? BOM.length : 0;
+  return { bytes, text: bytes.toString('utf8', bomBytes), bomBytes };
 }
 
 /** A rename would replace a read-only file without complaint, and root may write to any. */

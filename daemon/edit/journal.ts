@@ -2,12 +2,12 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { Failure } from '../../protocol/failure';
 import { MB } from '../../protocol/limits';
-import { applySplices } from '../clojure/layout';
+import { applySplices, invert } from '../clojure/layout';
 import type { Window } from '../window';
 import { requireWritable } from './disk';
 import { readDocument } from './documents';
 import { withFiles } from './locks';
-import { commit, invert, removeEmptyDirectories, type Write, type Written } from './transaction';
+import { commit, removeEmptyDirectories, type Write, type Written } from './transaction';
 
 const MAX_RECORDS = 1000;
 const MAX_BYTES = 64 * MB;
@@ -28,7 +28,7 @@ export interface EditRecord {
   bytes: number;
 }
 
-export const digestOf = (text: string): string => createHash('sha1').update(text).digest('base64');
+export const digestOf = (text: string | Buffer): string => createHash('sha1').update(text).digest('base64');
 
 export class Journal {
   private readonly records = new Map<string, EditRecord>();
@@ -37,7 +37,7 @@ export class Journal {
   record(owner: string, writes: Write[], written: Written[]): string {
     const files = writes.map(({ document, text, splices }, i) => ({
       path: document.path,
-      digest: digestOf(text!),
+      digest: digestOf(written[i]!.content ?? text!),
       created: document.text === undefined,
       madeDirectory: written[i]!.madeDirectory,
       inverse: invert(document.text ?? '', splices).map(({ start, end, text: old }) => ({

@@ -65,7 +65,11 @@ export async function reportFiles(call: Call, files: PlannedFile[], dryRun: bool
       file: displayPath(call.scope.folder, file.document.path),
       created: file.document.text === undefined || undefined,
       unchanged: !isChanged(file) || undefined,
-      edits: placed.map(({ index, range, repairs }) => ({ index, lines: range && linesOf(range), repair: repairs })),
+      edits: placed.map(({ index, range, repairs }) => ({
+        index,
+        lines: range && linesOf(range),
+        repair: repairs.map((change) => `in the new code, ${change}`),
+      })),
       diff: diffFor(file),
       saved: file.saved,
       diagnostics: isChanged(file) ? await verdictOf(linting, file.document, edit) : undefined,

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { explain, Failure, messageOf } from '../../protocol/failure';
 import { isInside, type StagedWrite, stageWrite, writeAtomically } from '../../protocol/files';
 import { EditBuffer, SaveBuffer } from '../../protocol/window-messages';
-import type { Splice } from '../clojure/layout';
+import { invert, type Splice } from '../clojure/layout';
 import { WINDOW_ANSWER_MS } from '../window';
 import { readBytes } from './disk';
 import type { Document, OpenBuffer } from './documents';
@@ -18,18 +18,10 @@ export interface Write {
 
 export interface Written {
   saved: boolean;
+  /** The new text, encoded, if it went to the disk. */
+  content?: Buffer;
   /** The outermost directory that had to be made for it. */
   madeDirectory?: string;
-}
-
-/** The splices that take the new text back to `old`. */
-export function invert(old: string, splices: Splice[]): Splice[] {
-  let shift = 0;
-  return splices.map(({ start, end, text }) => {
-    const inverse = { start: start + shift, end: start + shift + text.length, text: old.slice(start, end) };
-    shift += text.length - (end - start);
-    return inverse;
-  });
 }
 
 export function removeEmptyDirectories(path: string, madeDirectory: string | undefined): void {
@@ -55,7 +47,19 @@ async function editBuffer({ window }: OpenBuffer, path: string, version: number,
   return edited.version;
 }
 
-const bytesOf = ({ document, text }: Write): string => (document.disk?.bom ?? '') + text!;
+/** The file's own bytes around the new ones, which also spares encoding a large file again. */
+function bytesOf({ document: { disk, buffer }, text, splices }: Write): Buffer {
+  if (!disk || buffer?.dirty) return Buffer.from(text!);
+  const parts: Buffer[] = [];
+  let [kept, keptBytes, offset] = [0, 0, disk.bomBytes];
+  for (const { start, end, text: added } of splices) {
+    offset += Buffer.byteLength(disk.text.slice(kept, start));
+    parts.push(disk.bytes.subarray(keptBytes, offset), Buffer.from(added));
+    keptBytes = offset += Buffer.byteLength(disk.text.slice(start, end));
+    kept = end;
+  }
+  return Buffer.concat([...parts, disk.bytes.subarray(keptBytes)]);
+}
 
 async function save(write: Write, buffer: OpenBuffer, version: number): Promise<boolean> {
   if (buffer.dirty) return false;
@@ -90,7 +94,7 @@ async function rollBack(undos: (() => unknown)[], error: unknown): Promise<never
 
 export async function commit(writes: Write[]): Promise<Written[]> {
   const undos: (() => unknown)[] = [];
-  const madeDirectories = new Map<Write, string | undefined>();
+  const onDisk = new Map<Write, Omit<Written, 'saved'>>();
   const versions = new Map<Write, number>();
   try {
     const staged = new Map<Write, StagedWrite>();
@@ -98,9 +102,10 @@ export async function commit(writes: Write[]): Promise<Written[]> {
     for (const write of toDisk.filter(({ text }) => text !== undefined)) {
       const { path, disk } = write.document;
       const made = disk ? undefined : mkdirSync(dirname(path), { recursive: true });
-      madeDirectories.set(write, made);
       undos.push(() => removeEmptyDirectories(path, made));
-      const stage = stageWrite(path, bytesOf(write));
+      const bytes = bytesOf(write);
+      onDisk.set(write, { madeDirectory: made, content: bytes.subarray(disk?.bomBytes) });
+      const stage = stageWrite(path, bytes);
       staged.set(write, stage);
       undos.push(() => stage.discard());
     }
@@ -127,7 +132,7 @@ export async function commit(writes: Write[]): Promise<Written[]> {
     writes.map(async (write) => {
       const buffer = bufferFor(write);
       const saved = !buffer || (await save(write, buffer, versions.get(write)!));
-      return { saved, madeDirectory: madeDirectories.get(write) };
+      return { saved, ...onDisk.get(write) };
     }),
   );
 }

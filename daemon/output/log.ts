@@ -111,7 +111,8 @@ export class OutputLog {
       more = entries.length === limit || (entries.length > 0 && length > maxLength);
       if (!more) entries.push(entry);
     }
-    if (sinceLine === undefined) return { entries: entries.reverse(), lastLine: this.lastLine, dropped: 0, more };
+    if (sinceLine === undefined)
+      return { entries: entries.reverse(), lastLine: this.lastLine, dropped: 0, more: false };
     const dropped = Math.max(0, this.lastLine - sinceLine - (ring.size - from));
     return { entries, lastLine: more ? entries.at(-1)!.line : this.lastLine, dropped, more };
   }

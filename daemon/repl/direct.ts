@@ -29,7 +29,7 @@ export class DirectRepl implements Repl {
       if (!Array.isArray(facts)) throw new Error('it did not say what it is and where it runs');
       return new DirectRepl(nrepl, Object.keys(ops ?? {}), facts[0] as Dialect, facts[1] as string);
     } catch (error) {
-      nrepl.close();
+      void nrepl.close();
       throw error;
     }
   }
@@ -107,9 +107,9 @@ export class DirectRepl implements Repl {
     throw new Failure('targetRuntimeId needs a shadow-cljs session in Calva.', 'Leave it out, or connect Calva.');
   }
 
-  close(): void {
+  close(): Promise<void> {
     this.lanes.release(() => true, true);
-    this.nrepl.close();
+    return this.nrepl.close();
   }
 
   private transportable(code: string, ns: string): string {

@@ -111,7 +111,7 @@ export class DirectRepls {
     const dir = repl.workingDirectory;
     // A path that does not exist here is a container's.
     if (existsSync(dir) && !isInside(this.folder, realPath(dir))) {
-      repl.close();
+      void repl.close();
       throw new Error(`that REPL runs in another project, ${dir}, so it is not used`);
     }
     this.open.add(repl);

@@ -17,7 +17,9 @@ const NO_FILE = /^(NO_SOURCE_|REPL$|form-init)/;
 export async function explainThrown(job: Job, thrown: Thrown, folder: string): Promise<string> {
   const described = await job.query<Described>(describeException).catch(() => undefined);
   if (!described) return job.printed.stderr.toString().trim() || thrown.message || 'The evaluation failed.';
-  const { type, message, data, file, line, frames } = described;
+  const { type, message, data, file, line } = described;
+  // Where a file is to blame, the frame of the expression that loaded it says nothing.
+  const frames = described.frames.filter(([, path]) => !file || NO_FILE.test(file) || !NO_FILE.test(path ?? 'REPL'));
   const place = (path?: string, at?: number): string =>
     path && !NO_FILE.test(path) ? `${displayPath(folder, path)}:${at}` : `line ${at}`;
   return [

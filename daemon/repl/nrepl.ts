@@ -1,11 +1,13 @@
 // One TCP connection to an nREPL server.
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '../../protocol/failure';
 import { before } from '../../protocol/time';
 import { Decoder, type Dictionary, encode } from './bencode';
 
 const ANSWER_MS = 5000;
+const CLOSE_MS = 500;
 
 // The JVM server leaves Nagle's algorithm on, so its `done` waits 40 ms for our delayed ACK of its `value`. Any
 // write carries that ACK. So after a partial reply we send one byte of the next message: an ignored padding key.
@@ -103,7 +105,9 @@ export class Nrepl {
     this.tell({ op: 'close', session });
   }
 
-  close(): void {
+  /** Gives the server a moment to answer what is pending, or it would print a stack trace in the user's terminal. */
+  async close(): Promise<void> {
+    for (const deadline = Date.now() + CLOSE_MS; this.pending.size > 0 && Date.now() < deadline;) await sleep(10);
     this.socket.destroySoon();
   }
 

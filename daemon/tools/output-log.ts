@@ -51,7 +51,7 @@ export const outputLog = defineTool({
     "after `sinceLine` that have left the ring) and `more`. With `query`: the query's result.",
   async run({ query, inputs = [], ...filter }, { workspace: { output } }) {
     if (query !== undefined) {
-      const unused = ['sinceLine', 'category', 'contains', 'limit'].find((name) => name in filter);
+      const unused = ['sinceLine', 'who', 'category', 'contains', 'limit'].find((name) => name in filter);
       if (unused) throw new Failure(`${unused} does not apply to a query.`, 'Make it a clause.');
       const { result, total } = await queryLog(output, query, inputs);
       const isPartial = Array.isArray(result) && total !== undefined && total > result.length;

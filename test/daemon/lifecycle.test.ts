@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { contents, isAlive, project, scratch, write } from '../support/product';
@@ -162,6 +162,22 @@ test('a deleted folder fails only its own calls', async () => {
   rmSync(gone, { recursive: true });
   expect((await balance(orphan)).error).toContain('no longer exists');
   expect((await balance(other)).isError).toBe(false);
+});
+
+test('a read-only folder is served, and only writing to it fails', async () => {
+  const [home, dir, dist] = [freshHome(), project({ 'a.clj': '(def a 1)' }), otherBuild({})];
+  // Root may write anywhere, so then the daemon runs as nobody.
+  const user = process.getuid!() === 0 ? { uid: 65534, gid: 65534 } : {};
+  for (const path of [dirname(home.dir), dist, join(dir, 'a.clj')]) chmodSync(path, 0o777);
+  chmodSync(dir, 0o555);
+  onTestFinished(() => chmodSync(dir, 0o755));
+  const cli = (...args) => home.cli(args, { cwd: dir, dist, ...user });
+  expect(await cli('up')).toMatchObject({ code: 0, stderr: expect.stringContaining('port file could not be written') });
+  const edits = [{ type: 'delete', filePath: 'a.clj', name: 'a' }];
+  expect((await cli('call', 'clojure_edit_files', JSON.stringify({ edits }))).stdout).toMatch(
+    /no file was changed.*EACCES/,
+  );
+  expect((await cli('call', 'clojure_read_forms', '{"filePath": "a.clj"}')).stdout).toContain('1 def a');
 });
 
 test('killing the daemon during edits never leaves half a file', async () => {

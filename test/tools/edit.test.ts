@@ -53,6 +53,7 @@ test.each([
   ['delete neighbours', THREE, [remove('a'), remove('b')], '(def c 3)\n'],
   ['an empty newForm deletes', THREE, replace({ name: 'a' }, ''), '(def b 2)\n\n(def c 3)\n'],
   ['two patches of one form', '(defn f []\r\n  [1 2])', [patch('f', '[]\n  [1', '[x]\n  [x'), patch('f', '2', '3')], '(defn f [x]\r\n  [x 3])'],
+  ['a slip in a patch is repaired there', '(defn f []\n  (dec 1))', patch('f', '(dec 1)', '(inc 1'), '(defn f []\n  (inc 1))'],
   ['append', '(a)', { type: 'append', code: '(b)' }, '(a)\n\n(b)\n'],
   ['a broken form is mended by replacing it', '(defn f [x]\n  (inc x)\n\n(defn g [] 1)\n', replace({ name: 'f' }, '(defn f [x] x)'), '(defn f [x] x)\n\n(defn g [] 1)\n'],
 ])('%s', async (_, before, edits, after) => {
@@ -72,6 +73,7 @@ test.each([
   ['an open string', THREE, replace({ name: 'a' }, '(def s "abc)'), 'Line 1, column 8'],
   ['a patch that matches twice', '(def a [1 1])', patch('a', '1', '2'), 'more than once'],
   ['a patch that unbalances a map', '(def a {:a 1})', patch('a', ' 1', ''), 'does not read'],
+  ['a patch whose repair would lie outside it', '(def a (+ (dec n) 2))', patch('a', '(dec n)', '(inc n'), 'unbalances the form'],
   ['two forms for a branch', '#?(:clj (def a 1))', replace({ name: 'a' }, '(x) (y)'), 'exactly one form'],
   ['create over a file', THREE, { type: 'create', content: '(z)' }, 'already exists'],
   ['a missing field', THREE, { type: 'replace', name: 'a' }, 'needs newForm'],

@@ -21,6 +21,7 @@ test('keeps the mode and symbolic links, in a path with spaces', async () => {
 test.each([
   ['latin1.clj', Buffer.from('(def a "é")', 'latin1'), 'latin1.clj is not UTF-8'],
   ['utf16.clj', Buffer.from('(def a 1)', 'utf16le'), 'utf16.clj is not UTF-8'],
+  ['cr.clj', '(def a 1)\r(def b 2)\r', 'CR alone'],
   ['other.py', '(def a 1)', 'not a Clojure file'],
   ['huge.clj', `(def a 1)${' '.repeat(21 << 20)}`, 'limit of 20 MB'],
 ])('refuses %s', async (name, content, error) => {
