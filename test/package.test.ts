@@ -37,7 +37,6 @@ test('installed from a git URL, it serves an evaluation', () => servesAnEvaluati
 test(
   'packed from a fresh clone, it serves an evaluation',
   async () => {
-    await succeed('make', ['build'], { cwd: repository });
     const tarball = (await succeed('npm', ['pack', '--silent'], { cwd: repository })).trim().split('\n').at(-1)!;
     await servesAnEvaluation(join(repository, tarball));
   },
