@@ -55,7 +55,7 @@ describe.runIf(hasEditor())('two windows on one daemon', () => {
 
   test('each folder has its own port, and status shows it all', async () => {
     const { windows, folders } = await stage.home.status();
-    expect(windows).toMatchObject([
+    expect(windows.toSorted((a, b) => a.folders.length - b.folders.length)).toMatchObject([
       { pid: single.pid, calva: '2.0.612', folders: [dirs.shop] },
       { pid: multi.pid, calva: '2.0.612', folders: [dirs.bank, dirs.blog] },
     ]);
