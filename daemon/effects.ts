@@ -47,7 +47,7 @@ export function perform(runtime: Runtime, effect: Effect): unknown {
     case 'await-idle':
       return runtime.activity.idleFor(effect.atOnce ? 0 : IDLE_MS, effect.name, effect.folder);
     case 'save-state':
-      return runtime.stateFile.save(db.remembered);
+      return runtime.stateFile.save(db);
     case 'set-log-level':
       return log.setLevel(effect.level);
     case 'exit':

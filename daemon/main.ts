@@ -11,7 +11,7 @@ async function main(): Promise<void> {
   // Descendants that are Electron programs would break on it.
   delete process.env.ELECTRON_RUN_AS_NODE;
   const runtime: Runtime = new Runtime(randomToken(), () => claim?.remove());
-  const start = (): void => runtime.store.dispatch([{ type: 'daemon/started', remembered: runtime.stateFile.load() }]);
+  const start = (): void => runtime.store.dispatch([{ type: 'daemon/started', stored: runtime.stateFile.load() }]);
   const claim = await claimSocket(runtime.secret, start, (channel) => accept(runtime, channel));
   if (!claim) process.exit(0);
   log.info(`calva-bd ${thisBuild().version} started as process ${process.pid}.`);

@@ -1,5 +1,6 @@
 // The part of Calva's API that is used. What is optional here came with a later release of Calva.
 import * as vscode from 'vscode';
+import { compareVersions } from '../protocol/build';
 import type { OutputMessage } from '../protocol/messages';
 import type { CalvaResult, CalvaSession } from '../protocol/window-messages';
 
@@ -42,8 +43,7 @@ export const calvaVersion = (): string | undefined =>
   (findCalva()?.packageJSON as { version: string } | undefined)?.version;
 
 /** For what cannot be told from the API's shape. */
-export const calvaIsAtLeast = (version: string): boolean =>
-  (calvaVersion() ?? '').localeCompare(version, 'en', { numeric: true }) >= 0;
+export const calvaIsAtLeast = (version: string): boolean => compareVersions(calvaVersion() ?? '', version) >= 0;
 
 let awaitingCalva: ((calva: CalvaApi) => void) | undefined;
 

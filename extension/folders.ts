@@ -34,3 +34,8 @@ export function settingsOf({ uri }: Folder): Partial<Settings> {
   const configuration = vscode.workspace.getConfiguration(SETTINGS_SECTION, uri);
   return collectSettings((name) => lookUp(configuration, name));
 }
+
+export function userSettings(): Partial<Settings> {
+  const configuration = vscode.workspace.getConfiguration(SETTINGS_SECTION);
+  return collectSettings((name) => configuration.inspect(name)?.globalValue);
+}

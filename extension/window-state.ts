@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { SETTINGS_SECTION } from '../protocol/settings';
 import type { WindowFacts } from '../protocol/window-messages';
 import { calvaVersion } from './calva';
-import { openFolders, settingsOf } from './folders';
+import { openFolders, settingsOf, userSettings } from './folders';
 
 /** What the daemon is told about this window. */
 export class WindowState implements vscode.Disposable {
@@ -28,6 +28,7 @@ export class WindowState implements vscode.Disposable {
       pid: process.pid,
       focusedAt: this.focusedAt,
       calvaVersion: calvaVersion(),
+      userSettings: userSettings(),
       folders: openFolders().map((folder) => ({ path: folder.path, settings: settingsOf(folder) })),
     };
   }

@@ -15,12 +15,10 @@ export function buildOf(bundleText: string): Build | undefined {
   return stamp === undefined ? undefined : (JSON.parse(stamp) as Build);
 }
 
-export function isNewer(a: Build, b: Build): boolean {
-  const rank = (build: Build): number[] => [...build.version.split('.', 3).map((n) => parseInt(n)), build.builtAt];
-  const other = rank(b);
-  return (
-    (rank(a)
-      .map((part, i) => part - other[i]!)
-      .find(Boolean) ?? 0) > 0
-  );
-}
+export const compareVersions = (a: string, b: string): number => {
+  const [left, right] = [a, b].map((version) => version.split('.', 3).map((part) => parseInt(part) || 0));
+  return [0, 1, 2].map((i) => (left![i] ?? 0) - (right![i] ?? 0)).find(Boolean) ?? 0;
+};
+
+export const isNewer = (a: Build, b: Build): boolean =>
+  (compareVersions(a.version, b.version) || a.builtAt - b.builtAt) > 0;

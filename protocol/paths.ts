@@ -40,7 +40,7 @@ export function socketPath(): string {
 }
 
 export const canBeProject = (dir: string): boolean => dirname(dir) !== dir && dir !== realPath(homedir());
-export const isGitRoot = (dir: string): boolean => existsSync(join(dir, '.git'));
+const isGitRoot = (dir: string): boolean => existsSync(join(dir, '.git'));
 
 /** The folder that a process running in `cwd` works on; docs/architecture.md has the rule. */
 export function projectAround(cwd: string, openFolders: string[] = []): string | undefined {

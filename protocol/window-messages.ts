@@ -8,6 +8,8 @@ export interface WindowFacts {
   pid: number;
   focusedAt: number;
   calvaVersion?: string;
+  /** The user's own level, for folders that no window has open. */
+  userSettings: Partial<Settings>;
   folders: { path: string; settings: Partial<Settings> }[];
 }
 

@@ -2,12 +2,12 @@ import type { NbbProgram } from '../../protocol/messages';
 import type { LogLevel, SettingName, Settings } from '../../protocol/settings';
 import type { WindowFacts } from '../../protocol/window-messages';
 import { type Outcome, Placeholder } from '../ex/store';
-import type { Db } from './db';
+import type { Db, Stored } from './db';
 
 export type Departure = 'idle' | 'signal' | 'stop' | 'restart';
 
 export type DaemonAction =
-  | { type: 'daemon/started'; remembered: Db['remembered'] }
+  | { type: 'daemon/started'; stored: Stored }
   | { type: 'daemon/review' }
   | { type: 'daemon/idle' }
   | { type: 'daemon/retire' }

@@ -8,13 +8,13 @@ const isWanted = (db: Db): boolean =>
 export function handleDaemon(db: Db, action: DaemonAction): Step {
   switch (action.type) {
     case 'daemon/started': {
-      const known = Object.entries(action.remembered);
+      const known = Object.entries(action.stored.remembered);
       // A crash leaves port files behind.
       const sweeps = known.flatMap(([folder, { last }]): Effect[] =>
         last ? [{ type: 'remove-port-file', folder, port: last.port }] : [],
       );
       return {
-        db: { ...db, remembered: action.remembered },
+        db: { ...db, ...action.stored },
         dxs: [...known.filter(([, { up }]) => up).map(([folder]) => review(folder)), { type: 'daemon/review' }],
         fxs: sweeps,
       };

@@ -46,10 +46,21 @@ export interface Db {
   /** Folders in use, by real path. */
   folders: Table<Folder>;
   remembered: Table<Remembered>;
+  userSettings: Partial<Settings>;
   clients: Table<Client>;
 }
 
-export const emptyDb: Db = { phase: 'serving', windows: {}, folders: {}, remembered: {}, clients: {} };
+/** The part that outlives the daemon. */
+export type Stored = Pick<Db, 'remembered' | 'userSettings'>;
+
+export const emptyDb: Db = {
+  phase: 'serving',
+  windows: {},
+  folders: {},
+  remembered: {},
+  userSettings: {},
+  clients: {},
+};
 
 export const newFolder: Folder = {
   server: { state: 'off' },

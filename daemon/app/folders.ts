@@ -1,26 +1,7 @@
-import { DEFAULT_SETTINGS, type Settings } from '../../protocol/settings';
 import { nth, result } from '../ex/store';
 import { type FolderAction, review, setting, type Step } from './actions';
-import { type Db, type Folder, isHeld, newFolder, remembering, windowsOf, withFolder, without } from './db';
-
-/** With a window, its values hold; without, the folder's file lies over those that a window last sent. */
-function resolveSettings(
-  db: Db,
-  path: string,
-  { fileSettings }: Folder,
-): { settings: Settings; sent?: Partial<Settings> } {
-  const ofWindows = windowsOf(db, path).map((id) => db.windows[id]!.folders.find((f) => f.path === path)!.settings);
-  const sent = ofWindows.length > 0 ? layer(...ofWindows.reverse()) : db.remembered[path]?.windowSettings;
-  const fromFile =
-    ofWindows.length > 0 ? { enableMcpReplEvaluation: fileSettings.enableMcpReplEvaluation } : fileSettings;
-  return { settings: layer(DEFAULT_SETTINGS, sent ?? {}, fromFile) as Settings, sent };
-}
-
-/** Later layers win, except that none can turn evaluation back on. */
-const layer = (...layers: Partial<Settings>[]): Partial<Settings> => ({
-  ...(Object.assign({}, ...layers) as Partial<Settings>),
-  enableMcpReplEvaluation: layers.every((settings) => settings.enableMcpReplEvaluation !== false),
-});
+import { type Db, isHeld, newFolder, remembering, withFolder, without } from './db';
+import { resolveSettings } from './settings';
 
 const LISTED_BY = ['enableMcpReplEvaluation', 'provideBdSkill', 'provideEditSkill'] as const;
 
@@ -29,7 +10,7 @@ function reviewFolder(db: Db, folder: string): Step {
   const before = db.folders[folder];
   // Opening reads the folder's settings, which reviews it again.
   if (!before) return { db: withFolder(db, folder, newFolder), fxs: [{ type: 'open-folder', folder }] };
-  const { settings, sent } = resolveSettings(db, folder, before);
+  const { settings, sent } = resolveSettings(db, folder, before.fileSettings);
   const program = db.remembered[folder]?.up?.nbb;
   const startsNbb = program && before.nbb.state === 'off';
   const fxs: Step['fxs'] = [

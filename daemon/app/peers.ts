@@ -8,8 +8,12 @@ export function handleWindow(db: Db, action: WindowAction): Step {
     case 'window/announced': {
       const added = foldersOf(action.facts).filter((folder) => !held.includes(folder));
       return {
-        db: { ...db, windows: { ...db.windows, [action.id]: action.facts } },
-        dxs: [...held, ...added].map(review),
+        db: { ...db, windows: { ...db.windows, [action.id]: action.facts }, userSettings: action.facts.userSettings },
+        // Its settings also bear on folders that no window has open, so those come last.
+        dxs: [
+          ...[...new Set([...foldersOf(action.facts), ...Object.keys(db.folders)])].map(review),
+          { type: 'daemon/review' },
+        ],
         fxs: added.map((folder) => ({ type: 'tell-windows', folder })),
       };
     }

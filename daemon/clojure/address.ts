@@ -55,7 +55,7 @@ function list(source: Source, entries: Entry[]): string {
   return shown.join(', ') + more;
 }
 
-export const isContainer = (entry: Entry): boolean =>
+const isContainer = (entry: Entry): boolean =>
   !entry.discarded && (entry.kind === 'conditional' || /^(?:\w+\.core\/)?comment$/.test(entry.head ?? ''));
 
 /** The index of the first entry that starts on `line` or later. */

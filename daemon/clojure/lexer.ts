@@ -46,7 +46,7 @@ export const classAt = (text: string, at: number): Char => classes[text.charCode
 
 export const closerOf = (opener: string | undefined): string => (opener === '(' ? ')' : opener === '[' ? ']' : '}');
 
-export function symbolEnd(text: string, from: number, limit: number): number {
+function symbolEnd(text: string, from: number, limit: number): number {
   let at = from;
   while (at < limit && classAt(text, at) <= Char.Hash) at++;
   return at;
@@ -78,7 +78,7 @@ export function stringStop(text: string, from: number, limit: number): number {
 }
 
 /** The offset after the quote that closes the one at `quote`, or -1. */
-export function stringEnd(text: string, quote: number, limit: number): number {
+function stringEnd(text: string, quote: number, limit: number): number {
   for (let at = stringStop(text, quote + 1, limit); at < limit; at = stringStop(text, at + 2, limit)) {
     if (text[at] === '"') return at + 1;
   }

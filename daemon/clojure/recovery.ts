@@ -10,7 +10,7 @@ export interface Extent {
 const startsForm = (text: string, at: number): boolean => "([{#^'`@".includes(text[at]!);
 
 /** Whether the quote before `end` seems to open a string: after a lost quote, each one plays the wrong part. */
-export function endsLikeAnOpening(text: string, end: number): boolean {
+function endsLikeAnOpening(text: string, end: number): boolean {
   if (end >= text.length || text[end] === '\n' || text[end] === '\r') return false;
   const next = classAt(text, end);
   return (next !== Char.Space && next !== Char.Close) || ' ([{#'.includes(text[end - 2]!);

@@ -25,7 +25,7 @@ export type Repair =
   | { outcome: 'refused'; error: ReadError; candidates: Repaired[] };
 
 /** The most characters of broken forms that one call searches, as it holds the event loop meanwhile. */
-export const MAX_REPAIR_SIZE = 128_000;
+const MAX_REPAIR_SIZE = 128_000;
 const MAX_CANDIDATES = 3;
 const TAB_WIDTHS = [8, 4, 2];
 

@@ -6,7 +6,7 @@ export interface Dictionary {
 const MAX_DEPTH = 10_000;
 const MAX_DIGITS = 20;
 /** Longer strings keep their start and lose the rest, so that one huge value cannot exhaust the daemon. */
-export const MAX_STRING_BYTES = 32 * 1024 * 1024;
+const MAX_STRING_BYTES = 32 * 1024 * 1024;
 
 const [COLON, MINUS, ZERO, NINE, DICTIONARY, END, INTEGER, LIST] = Buffer.from(':-09deil');
 

@@ -1,18 +1,16 @@
 // The Calva route: one of Calva's sessions, reached through its window.
+import { compareVersions } from '../../protocol/build';
 import { Failure } from '../../protocol/failure';
 import { innermost, isInside } from '../../protocol/files';
 import * as messages from '../../protocol/window-messages';
 import type { Window } from '../window';
 import type { Dialect, Evaluation, Outcome, Repl, Sender } from './repl';
 
-const LOGS_CODE_FROM = 570;
+const LOGS_CODE_FROM = '2.0.570';
 /** Earlier versions ignore targetRuntimeId, or report the target and run the code elsewhere. */
-const TARGETS_RUNTIMES_FROM = 608;
+const TARGETS_RUNTIMES_FROM = '2.0.608';
 
-function isAtLeast(version: string | undefined, patch: number): boolean {
-  const [major = 0, minor = 0, actual = 0] = (version ?? '').split('.').map((part) => parseInt(part));
-  return major > 2 || (major === 2 && (minor > 0 || actual >= patch));
-}
+const isAtLeast = (version: string | undefined, wanted: string): boolean => compareVersions(version ?? '', wanted) >= 0;
 
 function outcomeOf({
   result,
@@ -105,7 +103,7 @@ export class CalvaRepl implements Repl {
     if (!isAtLeast(this.version, TARGETS_RUNTIMES_FROM)) {
       throw new Failure(
         `Calva ${this.version} would ignore targetRuntimeId and run the code in the selected runtime.`,
-        `Update Calva to 2.0.${TARGETS_RUNTIMES_FROM} or later, or leave it out.`,
+        `Update Calva to ${TARGETS_RUNTIMES_FROM} or later, or leave it out.`,
       );
     }
     if (!this.session.supportsRuntimes) {

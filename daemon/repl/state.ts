@@ -11,6 +11,8 @@ interface CallerState {
   /** Who has evaluated since its last call. */
   others: Set<string>;
   hasEvaluated: boolean;
+  /** An evaluation of its has ignored an interrupt. */
+  leftRunning?: boolean;
 }
 
 export class ReplState {

@@ -3,6 +3,7 @@ import { within } from '../../protocol/time';
 import { stringLiteral } from '../clojure/literal';
 import type { Job } from './job';
 import { awaitThreadEnd } from './programs';
+import { stateOf } from './state';
 
 const CONFIRM_MS = 8000;
 
@@ -34,6 +35,7 @@ export async function stop(job: Job): Promise<Stop> {
     if (!(await repl.interrupt(lane))) return 'unsupported';
     if (!(await endsWithin(job, patience))) continue;
     const hasEnded = await threadEnds(job);
+    if (!hasEnded) stateOf(repl).caller(job.owner, job.who).leftRunning = true;
     // A new session keeps a runaway thread out of the next check, and a background job's is not needed again.
     if (!hasEnded || lane !== job.owner) repl.releaseLanes((other) => other === lane);
     return hasEnded ? 'stopped' : 'ignored';

@@ -67,7 +67,7 @@ async function perform(job: Job, task: Task, folder: string): Promise<Report> {
     return { status: 'ok', ...(await task.work(job)) };
   } catch (error) {
     if (job.isHalted && (error instanceof Thrown || error instanceof DOMException)) {
-      return { status: 'interrupted', error: 'The evaluation was interrupted.' };
+      return { status: 'interrupted', error: 'The evaluation was sent an interrupt.' };
     }
     if (!(error instanceof Thrown)) {
       const failure = error instanceof Failure ? error : new Failure(explain(error));

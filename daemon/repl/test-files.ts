@@ -71,9 +71,11 @@ export async function testFiles(
           ({ text, namespace }) => namespace && isNamespaceName(namespace.name) && /\bdef(test|spec)\b/.test(text),
         );
 
+  // A word may also lead to an unrelated file that cannot be read, which is no reason to fail.
   const reached = new Set(tests);
   for (const file of reached) {
-    for (const word of file.namespace!.mentions) for (const required of await fileOf(word)) reached.add(required);
+    for (const word of file.namespace!.mentions)
+      for (const required of await fileOf(word).catch(() => [])) reached.add(required);
   }
   return {
     namespaces: wanted.length > 0 ? wanted : tests.map(({ namespace }) => namespace!.name),

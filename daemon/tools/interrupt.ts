@@ -23,7 +23,12 @@ export const interrupt = defineTool({
   async run(input, call) {
     const { repl, key } = await chooseSession(call.runtime, call.scope.folder, input.replSessionKey);
     const jobs = [...stateOf(repl).jobs].filter(({ owner }) => !repl.hasLanes || owner === call.lane);
-    if (jobs.length === 0) return { stopped: false, 'session-key': key, note: 'Nothing of yours is running.' };
+    if (jobs.length === 0) {
+      const note = stateOf(repl).caller(call.lane, call.who).leftRunning
+        ? 'An earlier evaluation of yours ignored its interrupt and may still run. Only restarting the REPL ends it.'
+        : 'Nothing of yours is running.';
+      return { stopped: false, 'session-key': key, note };
+    }
     const failed = (await Promise.all(jobs.map(stop))).find((outcome) => outcome !== 'stopped');
     return { stopped: !failed, 'session-key': key, note: failed && WHY_NOT[failed] };
   },

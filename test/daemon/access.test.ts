@@ -11,6 +11,7 @@ import { contents, project, ROOT, scratch, write } from '../support/product';
 import { rawRelay } from '../support/raw';
 import { startNbb } from '../support/repls';
 import { freshHome, served, SOON } from '../support/served';
+import { openWindow } from '../support/window';
 
 const it = served({ 'a.clj': '(def a 1)' }, startNbb);
 const port = () => Number(contents(it.dir, '.calva/mcp-server/port'));
@@ -141,6 +142,24 @@ test('turning evaluation off in the settings file changes the tool list and refu
     expect(reply.error).toContain('Evaluation is turned off');
   }
   expect(contents(dir, 'a.clj')).toBe('(def a 1)');
+});
+
+test("a window's settings also bind subprojects, and its user level binds folders that it never opened", async () => {
+  const [home, dir, other, shared] = [freshHome(), project({ 'lib/deps.edn': '{}' }), project(), project()];
+  const off = { enableMcpReplEvaluation: false };
+  const refusal = async (cwd) => (await home.cli(['eval', '1'], { cwd })).stderr;
+  const agent = await home.connect(other);
+  const readShared = () => agent.call('clojure_read_forms', { filePath: join(shared, 'deps.edn') });
+  (await openWindow(home, [dir], off)).close();
+  expect(await refusal(join(dir, 'lib'))).toContain('turned off');
+  expect([await refusal(other), (await readShared()).error]).toEqual([
+    expect.stringContaining('No REPL'),
+    expect.stringContaining('outside'),
+  ]);
+  (await openWindow(home, [], {}, { ...off, 'editor.additionalRoots': [shared] })).close();
+  expect((await readShared()).isError).toBe(false);
+  await home.kill();
+  expect(await refusal(other)).toContain('turned off');
 });
 
 test('the limits refuse under a memory cap, and the connection goes on', async () => {

@@ -3,10 +3,16 @@ import { join } from 'node:path';
 import { dial } from '../../protocol/ipc';
 import { contents, type Home } from './product';
 
-export async function openWindow(home: Home, folders: string[], settings = {}) {
+export async function openWindow(home: Home, folders: string[], settings = {}, userSettings = {}) {
   const { rpc, socket } = await dial(join(home.dir, 'daemon.sock'));
   await rpc.sendRequest('hello', { secret: contents(home.dir, 'secret') });
-  const facts = { name: 'test', pid: process.pid, focusedAt: 1, folders: folders.map((path) => ({ path, settings })) };
+  const facts = {
+    name: 'test',
+    pid: process.pid,
+    focusedAt: 1,
+    userSettings,
+    folders: folders.map((path) => ({ path, settings })),
+  };
   const announce = () => rpc.sendRequest('window/announce', facts);
   await announce();
   return {

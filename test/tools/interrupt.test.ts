@@ -31,6 +31,7 @@ describe.runIf(hasJvm())('on the JVM, where each caller has its own session', ()
     });
     expect(reply.status).toBe('running');
     expect(reply.notes.join()).toContain('-Djdk.attach.allowAttachSelf');
+    expect((await it.agent.call('clojure_interrupt')).note).toContain('may still run');
     expect((await it.agent.evaluate('(reset! go false)')).result).toBe('false');
   });
 
