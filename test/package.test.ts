@@ -1,11 +1,13 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { has, onPath } from './support/needs';
 import { project, ROOT, run, scratch, write } from './support/product';
 import { freshHome } from './support/served';
 
 const SLOW = 240_000;
 const repository = scratch();
+const hasGit = has(onPath('git') && existsSync(join(ROOT, '.git')), 'a git checkout');
 
 async function succeed(command, args, options) {
   const { code, stdout, stderr } = await run(command, args, options);
@@ -14,6 +16,7 @@ async function succeed(command, args, options) {
 }
 
 beforeAll(async () => {
+  if (!hasGit) return;
   const files = await succeed('git', ['ls-files', '-co', '--exclude-standard'], { cwd: ROOT });
   for (const file of files.trim().split('\n'))
     if (existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
@@ -32,9 +35,13 @@ async function servesAnEvaluation(specifier) {
   expect(await cli('eval', '(* 6 7)')).toBe('42\n');
 }
 
-test('installed from a git URL, it serves an evaluation', () => servesAnEvaluation(`git+file://${repository}`), SLOW);
+test.runIf(hasGit)(
+  'installed from a git URL, it serves an evaluation',
+  () => servesAnEvaluation(`git+file://${repository}`),
+  SLOW,
+);
 
-test(
+test.runIf(hasGit)(
   'packed from a fresh clone, it serves an evaluation',
   async () => {
     const tarball = (await succeed('npm', ['pack', '--silent'], { cwd: repository })).trim().split('\n').at(-1)!;
@@ -43,7 +50,7 @@ test(
   SLOW,
 );
 
-test(
+test.runIf(hasGit)(
   'make run does the main job',
   async () => {
     expect(await succeed('make', ['run'], { cwd: repository })).toMatch(

@@ -5,12 +5,15 @@ import { Refusal, type Source } from '../clojure/address';
 import { fileContext } from '../clojure/listing';
 import { mend } from '../clojure/mend';
 import { type Change, type Edit, plan, required } from '../clojure/plan';
+import { read } from '../clojure/reader';
 import type { Call } from '../tools/tool';
 import { displayPath, resolveFile } from './access';
 import { MAX_FILE_BYTES, requireWritable, tooLarge } from './disk';
 import { type Document, readDocument, requireText, sourceOf } from './documents';
 import { withFiles } from './locks';
 import { commit, type Write } from './transaction';
+
+const MAX_REPAIRED = 256_000;
 
 export interface FileEdit extends Edit {
   filePath: string;
@@ -58,9 +61,22 @@ function contentOf(call: Call, document: Document, [create, second]: FileEdit[])
   return { text: text.replace(/\r?\n/g, document.text.includes('\r\n') ? '\r\n' : '\n'), repairs: changes };
 }
 
+/** A file's edits are planned in one go, and repairing is the one slow step. */
+function requireFewRepairs(edits: FileEdit[]): void {
+  const sizeOf = (texts: string[]): number => texts.reduce((size, text) => size + text.length, 0);
+  const texts = edits.map(({ newForm, code }) => newForm ?? code ?? '');
+  if (sizeOf(texts) <= MAX_REPAIRED) return;
+  if (sizeOf(texts.filter((text) => read(text).errors.length > 0)) <= MAX_REPAIRED) return;
+  throw new Failure(
+    "Over 256,000 characters of this file's new code do not read.",
+    'Check it with clojure_balance_brackets.',
+  );
+}
+
 async function planFile(call: Call, path: string, edits: FileEdit[], bad: BadEdit[]): Promise<PlannedFile> {
   const document = await readDocument(call.runtime.windowsByFocus(), path);
   if (document.disk) requireWritable(path);
+  requireFewRepairs(edits);
   const creates = edits.filter(({ type }) => type === 'create');
   const content = creates.length > 0 ? contentOf(call, document, creates) : undefined;
   const source = sourceOf(content?.text ?? requireText(document, call.scope.folder));
@@ -82,7 +98,9 @@ async function planFile(call: Call, path: string, edits: FileEdit[], bad: BadEdi
   return { document, source, text, changes, splices, creation: { index: creates[0]!.index, repairs: content.repairs } };
 }
 
-export const isChanged = ({ document, text }: PlannedFile): boolean => text !== document.text;
+/** By its splices, as comparing the whole texts would copy a large file. */
+export const isChanged = ({ document, splices }: PlannedFile): boolean =>
+  splices.some(({ start, end, text }) => text !== document.text?.slice(start, end));
 
 export async function runBatch(
   call: Call,

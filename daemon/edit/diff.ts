@@ -4,6 +4,8 @@ import { applySplices, type Splice } from '../clojure/layout';
 
 /** Bounds the diff's quadratic worst case. Past it, a hunk shows the old lines and then the new. */
 const MAX_EDIT_LENGTH = 200;
+/** Comparing more text than this would hold up other calls. */
+const MAX_COMPARED = 2_000_000;
 
 export function countNewlines(text: string): number {
   let count = 0;
@@ -14,6 +16,7 @@ export function countNewlines(text: string): number {
 const linesIn = (text: string): string[] => (text ? text.replace(/\n$/, '').split('\n') : []);
 
 function hunks(before: string, after: string, oldLine: number, newLine: number): string[] {
+  if (before.length + after.length > MAX_COMPARED) return [`@@ -${oldLine} +${newLine} @@ too large to show`];
   const patch = structuredPatch('', '', before, after, '', '', { context: 1, maxEditLength: MAX_EDIT_LENGTH });
   const whole = (): { oldStart: number; newStart: number; lines: string[] }[] => {
     const lines = [...linesIn(before).map((line) => `-${line}`), ...linesIn(after).map((line) => `+${line}`)];

@@ -40,8 +40,9 @@ function catchUp(firstLine: number): void {
 function plain(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(plain);
   if (typeof value !== 'object' || value === null) return value;
-  const fields = Object.entries(value).filter(([key]) => key !== ':db/id');
-  return Object.fromEntries(fields.map(([key, item]) => [key.replace(/^:?(output\/)?/, ''), plain(item)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key.replace(/^:?(output\/)?/, ''), plain(item)]),
+  );
 }
 
 /** Results are sets. Where a row starts with a number or an entry, that gives the order that a reader expects. */

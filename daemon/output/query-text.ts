@@ -1,12 +1,16 @@
 // DataScript's JavaScript API has string attributes and no regex literals; users write keywords and #"…".
-import { Failure } from '../../protocol/failure';
+import { Failure, messageOf } from '../../protocol/failure';
 import { children, describeError, read } from '../clojure/reader';
 
 const TOKEN = /#"((?:[^"\\]|\\.)*)"|"(?:[^"\\]|\\.)*"|;[^\n]*|:(output\/[\w-]+)/gs;
 
 function toRegExp(source: string): RegExp {
   const [, flags = '', pattern] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(source)!;
-  return new RegExp(pattern!, flags);
+  try {
+    return new RegExp(pattern!, flags);
+  } catch (error) {
+    throw new Failure(`${messageOf(error)}.`, "Correct it; the syntax is JavaScript's.");
+  }
 }
 
 /** Declares the variables after the query's own inputs. */

@@ -85,7 +85,10 @@ export class Job {
   async evaluate(evaluation: Omit<Evaluation, 'options'>, extra: Dictionary = {}): Promise<Outcome> {
     const options = { ...(await this.printOptions()), ...extra };
     const code = (await this.switchTo(evaluation.ns)) + evaluation.code;
-    return this.checked(await this.repl.evaluate(this.sender, { ...evaluation, code, options }));
+    const outcome = this.checked(await this.repl.evaluate(this.sender, { ...evaluation, code, options }));
+    // On nbb, `in-ns` does not outlast its own form.
+    const entered = this.repl.dialect === 'nbb' && /^\(in-ns '([\w.-]+)\)$/.exec(evaluation.code.trim());
+    return entered ? { ...outcome, ns: entered[1] } : outcome;
   }
 
   async load(path: string, text: string): Promise<Outcome | undefined> {

@@ -48,9 +48,10 @@ export async function runTests(
   if (dialect !== 'cljs') await forgetTests(job, toLoad.filter(isTested));
   for (const { path, text } of toLoad) await loadText(job, path, text, folder);
   for (const ns of namespaces) await ensureNamespace(job, ns, folder);
-  const usesCljsTest = dialect === 'cljs' || dialect === 'nbb';
-  if (usesCljsTest) await job.evaluate({ code: "(require 'cljs.test)", ns: await job.defaultNamespace(), quiet: true });
-  else await job.query("(require 'clojure.test)");
+  // Servers for the other dialects have clojure.test loaded.
+  if (dialect === 'cljs' || dialect === 'nbb') {
+    await job.evaluate({ code: "(require 'cljs.test)", ns: await job.defaultNamespace(), quiet: true });
+  }
 
   const interns = namespaces.map((ns) => `['${ns} (ns-interns '${ns})]`).join(' ');
   let run = await job.query<Run>(

@@ -53,6 +53,7 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
       await it.agent.evaluate('(ns scratch) (+ 1 2)', { who: 'mover' });
       expect(await it.agent.evaluate('*1', { who: 'mover' })).toMatchObject({ ns: 'scratch', result: '3' });
       expect((await it.agent.evaluate('(str *ns*)')).result).toBe('"user"');
+      expect((await it.agent.evaluate("(in-ns 'user) (str *ns*)", { who: 'mover' })).result).toBe('"user"');
     });
 
     test('an error has its root cause, data and frames, and ends the evaluation', async () => {

@@ -78,6 +78,12 @@ test('a batch past the limit is refused', async () => {
   expect((await it.agent.edit(Array(1001).fill(setA('a.clj')))).error).toContain('limit of 1000');
 });
 
+test('too much broken code for one file is refused', async () => {
+  write(it.dir, { 'slips.clj': '' });
+  const append = { type: 'append', filePath: 'slips.clj', code: `(do${'\n  (f x)'.repeat(10_000)}` };
+  expect((await it.agent.edit(Array(4).fill(append))).edits[0].error).toContain('256,000');
+});
+
 test('a batch of 1,000 files gives a bounded reply', async () => {
   const edits = [...Array(1000).keys()].map((n) => ({ type: 'create', filePath: `many/f${n}.clj`, content: '(a)' }));
   const reply = await it.agent.edit(edits);

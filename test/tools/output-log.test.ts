@@ -48,6 +48,9 @@ describe('a ring', () => {
   test('names the fault in a bad query', async () => {
     expect((await log({ query: '[:find ?e :where' })).error).toContain('does not read');
     expect((await log({ query: '[:find ?x :where [?e :output/line]]' })).error).toContain('?x');
+    expect((await log({ query: '[:find ?e :where [(re-find #"(" ?e)]]' })).error).toMatch(
+      /^Invalid regular expression/,
+    );
   });
 
   test('keeps the newest 100,000, and tells a reader what it missed', async () => {
