@@ -8,7 +8,9 @@ import { Lanes } from './lanes';
 import { hasStatus, Nrepl } from './nrepl';
 import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, type Repl, type Sender } from './repl';
 
-const PROBE = `[${DIALECT_PROBE} #?(:cljs (js/process.cwd) :default (System/getProperty "user.dir"))]`;
+// It also loads the JVM's printer, which nREPL would call half-loaded when two callers first need it at once.
+const PROBE = `[${DIALECT_PROBE} #?(:cljs (js/process.cwd) :default (System/getProperty "user.dir"))
+  #?(:bb nil :clj (try (require 'nrepl.util.print) (catch Exception _)))]`;
 /** nbb's decoder hangs on a message that holds a multi-byte character and arrives in more than one piece. */
 const NBB_SAFE_BYTES = 16_000;
 

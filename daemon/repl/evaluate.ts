@@ -1,39 +1,11 @@
 // Evaluating an agent's code and loading files, as steps of a job.
-import { Failure } from '../../protocol/failure';
 import { Lines } from '../clojure/lines';
 import { read } from '../clojure/reader';
 import { digestOf } from '../edit/journal';
-import { explainThrown } from './errors';
-import { type Job, Thrown, VALUE_QUOTA } from './job';
+import { type Job, VALUE_QUOTA } from './job';
+import { ensureNamespace } from './namespaces';
 import type { Outcome } from './repl';
 import { stateOf } from './state';
-
-/** Requires a namespace that the REPL does not have. Servers differ on one that is missing: nbb would use `user`. */
-export async function ensureNamespace(job: Job, ns: string, folder: string): Promise<void> {
-  const { namespaces } = stateOf(job.repl);
-  const home = await job.defaultNamespace();
-  if (ns === home || namespaces.has(ns)) return;
-  const canAsk = job.repl.dialect !== 'cljs';
-  if (!canAsk || !(await job.query<boolean>(`(some? (find-ns '${ns}))`))) {
-    try {
-      await job.evaluate({ code: `(${canAsk ? 'clojure.core/' : ''}require '${ns})`, ns: home });
-      if (canAsk) job.notes.push(`${ns} was not loaded, so it was required first.`);
-    } catch (error) {
-      if (!(error instanceof Thrown) || error.outcome.interrupted) throw error;
-      const cause = await explainThrown(job, error, folder);
-      if (canAsk) await job.query(`(do (remove-ns '${ns}) nil)`);
-      const path = ns.replaceAll('-', '_').replaceAll('.', '/');
-      const isMissing = cause.includes(`Could not locate ${path}`) || cause.includes(`Could not find namespace: ${ns}`);
-      throw isMissing
-        ? new Failure(
-            `The namespace ${ns} does not exist: it is neither loaded nor on the classpath.`,
-            'Check its name, or load its file with clojure_load_file.',
-          )
-        : new Failure(`The namespace ${ns} is not loaded, and requiring it failed: ${cause}`, 'Fix that error first.');
-    }
-  }
-  namespaces.add(ns);
-}
 
 /** One piece for each form, with the comments before it. Together they are the code as written. */
 function piecesOf(code: string): { code: string; line: number }[] {

@@ -1,4 +1,5 @@
 // One call's work in a REPL: a series of evaluations that share their output and can be halted together.
+import { once } from 'node:events';
 import { MB } from '../../protocol/limits';
 import { readData, stringLiteral } from '../clojure/literal';
 import type { Dictionary } from './bencode';
@@ -60,6 +61,11 @@ export class Job {
   /** Nothing more is sent. What the REPL is running goes on. */
   halt(): void {
     this.halter.abort();
+  }
+
+  /** Waits for something other than the REPL. Whatever is sent after a halt fails. */
+  async unlessHalted(waiting: Promise<void>): Promise<void> {
+    if (!this.isHalted) await Promise.race([waiting, once(this.halter.signal, 'abort')]);
   }
 
   /** A job of the same caller that can still ask questions after this one is halted. */

@@ -18,6 +18,8 @@ interface CallerState {
 export class ReplState {
   readonly jobs = new Set<Job>();
   readonly namespaces = new Set<string>();
+  /** Resolves when no caller is having a namespace required. */
+  requiring = Promise.resolve();
   /** A digest of the text that each file had when we loaded it. */
   readonly loaded = new Map<string, string>();
   /** Its port file led to another REPL before. */

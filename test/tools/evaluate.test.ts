@@ -82,6 +82,10 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
         /requiring it failed.*no-such-thing/s,
       );
       expect((await it.agent.evaluate("(map find-ns '[no.such shop.broken])")).result).toBe('(nil nil)');
+      write(it.dir, { 'src/shop/late.cljc': '(ns shop.late) (nope)' });
+      await it.agent.evaluate('1', { namespace: 'shop.late' });
+      write(it.dir, { 'src/shop/late.cljc': '(ns shop.late) (def mended 1)' });
+      expect((await it.agent.evaluate('mended', { namespace: 'shop.late' })).result).toBe('1');
     });
 
     test('code that does not read is not run', async () => {

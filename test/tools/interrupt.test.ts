@@ -1,12 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { hasJvm } from '../support/needs';
 import { startJvm } from '../support/repls';
 import { served, SOON } from '../support/served';
 
 describe.runIf(hasJvm())('on the JVM, where each caller has its own session', () => {
-  const it = served({}, startJvm);
+  const it = served({ 'src/slow.clj': '(ns slow) (Thread/sleep 300) (def v 1)' }, startJvm);
   const sessionCount = async () =>
     Number((await it.agent.evaluate("(count @@#'nrepl.middleware.session/sessions)")).result);
+
+  test('callers that start at once never meet a half-loaded namespace', async () => {
+    const callers = [...Array(12).keys()].map(async (n) => {
+      await sleep(n * 20);
+      return (await it.agent.evaluate(n % 2 ? '1' : 'v', { who: `w${n}`, namespace: n % 2 ? 'user' : 'slow' })).result;
+    });
+    expect(await Promise.all(callers)).toEqual(Array(12).fill('1'));
+  });
 
   test('the deadline interrupts, and returns the output so far', async () => {
     const reply = await it.agent.evaluate('(do (println "a") (Thread/sleep 60000))', { timeoutMs: 1500 });
