@@ -69,6 +69,8 @@ async function startDaemon(): Promise<Daemon> {
   let child: ChildProcess | undefined;
   for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(5)) {
     const daemon = await findDaemon();
+    // A starter that has lost could otherwise come late, and bring back a daemon that the user has since stopped.
+    if (daemon && daemon.pid !== child?.pid) child?.kill();
     if (daemon) return daemon;
     if (child && (child.exitCode || child.signalCode)) break;
     // A child that exited with 0 met a daemon that has left since.

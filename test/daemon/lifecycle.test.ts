@@ -19,6 +19,9 @@ test('twenty simultaneous starts over a stale socket give one daemon', async () 
   const starts = await Promise.all([...Array(20)].map(() => home.cli(['up', dir])));
   expect(starts.map(({ code, stderr }) => `${code}${stderr}`)).toEqual(Array(20).fill('0'));
   expect(contents(home.dir, 'daemon.log').match(/started as/g)).toHaveLength(2);
+  await home.cli(['stop']);
+  await sleep(1000);
+  expect(await home.status()).toEqual({ running: false });
 }, 60_000);
 
 test('a very long home path works', async () => {
