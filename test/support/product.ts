@@ -103,6 +103,8 @@ export class Home {
   }
 
   async dispose() {
+    // A relay may be starting a daemon, which `stop` would miss.
+    await Promise.allSettled(this.clients.map((client) => client.ping({ timeout: 10_000 })));
     await Promise.all(this.clients.splice(0).map((client) => client.close()));
     await this.cli(['stop']);
   }
