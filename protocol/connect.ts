@@ -8,7 +8,7 @@ import { codeOf, Failure } from './failure';
 import { type Channel, dial } from './ipc';
 import { Hello, Retire } from './messages';
 import { home, logPath, secretPath, socketPath } from './paths';
-import { before, within } from './time';
+import { before, endsWithin } from './time';
 
 const START_MS = 20_000;
 const ANSWER_MS = 10_000;
@@ -103,12 +103,6 @@ export async function connectDaemon(): Promise<Daemon> {
   if (!isNewer(thisBuild(), daemon.build)) return requireCompatible(daemon);
   installBundles(DAEMON_BUNDLES);
   const { now } = await daemon.rpc.sendRequest(Retire, {}).catch(() => ({ now: true }));
-  const hasLeft =
-    now &&
-    (await within(
-      ANSWER_MS,
-      daemon.closed.then(() => true),
-      () => false,
-    ));
+  const hasLeft = now && (await endsWithin(ANSWER_MS, daemon.closed));
   return requireCompatible(hasLeft ? await startDaemon() : daemon);
 }

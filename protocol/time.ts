@@ -14,3 +14,10 @@ export const before = <T>(ms: number, work: PromiseLike<T>, error: () => Error):
   within(ms, work, (): never => {
     throw error();
   });
+
+export const endsWithin = (ms: number, work: Promise<unknown>): Promise<boolean> =>
+  within(
+    ms,
+    work.then(() => true),
+    () => false,
+  );

@@ -1,5 +1,5 @@
 /** Finds the form that an edit means. In doubt it refuses: the wrong form is worse than none. */
-import type { Entry, Outline } from './outline';
+import { type Entry, isComment, type Outline } from './outline';
 
 export interface Source extends Outline {
   text: string;
@@ -54,9 +54,6 @@ function list(source: Source, entries: Entry[]): string {
   const shown = entries.slice(0, MAX_LISTED).map((entry) => describe(source, entry));
   return shown.join(', ') + more;
 }
-
-const isContainer = (entry: Entry): boolean =>
-  !entry.discarded && (entry.kind === 'conditional' || /^(?:\w+\.core\/)?comment$/.test(entry.head ?? ''));
 
 /** The index of the first entry that starts on `line` or later. */
 function firstFrom(entries: Entry[], line: number): number {
@@ -184,7 +181,7 @@ export function findGap(source: Source, { line, targetLineText, name }: Target, 
   if (wanted !== '' && !wanted.startsWith(';')) return undefined;
   const blocker = (at: number): Entry | undefined => {
     const entry = entryAcross(source, at);
-    return entry && (entry.kind === 'conditional' || !isContainer(entry)) ? entry : undefined;
+    return entry && (entry.discarded || !isComment(entry)) ? entry : undefined;
   };
   const enclosing = blocker(line);
   if (enclosing) throw insideRefusal(source, line, enclosing);

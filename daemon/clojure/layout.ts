@@ -96,7 +96,7 @@ function surroundings({ text, lines }: Source, entry: Entry): Surroundings {
 }
 
 /** What follows the last form of `code`, which can only be comments. */
-const trailOf = (code: string): string => code.slice(read(code).forms.at(-1)?.end ?? 0);
+export const trailOf = (code: string): string => code.slice(read(code).forms.at(-1)?.end ?? 0);
 
 /** The first line of the comments that stand directly above the form, or the form's own line. */
 function topLine(source: Source, entry: Entry): number {

@@ -32,7 +32,7 @@ const notAName = /^(?:[-+]?\d|[\\#])/;
 
 const bodyOf = (text: string, form: Form): string => text.slice(form.bodyStart, form.end);
 
-const isComment = ({ head }: Entry): boolean =>
+export const isComment = ({ head }: Entry): boolean =>
   head === 'comment' || head === 'clojure.core/comment' || head === 'cljs.core/comment';
 
 function addDefinition(text: string, entry: Entry): void {

@@ -10,6 +10,7 @@ import {
   replacement,
   splice,
   type Splice,
+  trailOf,
 } from './layout';
 import { Lines } from './lines';
 import { formHash } from './listing';
@@ -69,9 +70,9 @@ function targetOf(source: Source, edit: Edit, padding: number): Entry {
   );
 }
 
-function rewrite(source: Source, index: number, entry: Entry, newCode: string, what: string): Change {
+function rewrite(source: Source, index: number, entry: Entry, newCode: string): Change {
   if (newCode.trim() === '') return { ...deletion(source, entry), index, entry, claim: entry, repairs: [] };
-  const { text, changes } = mend(newCode, what);
+  const { text, changes } = mend(newCode, 'newForm');
   if (entry.feature && read(text).forms.filter((form) => !form.discarded).length !== 1) {
     throw new Refusal('A branch of a reader conditional is exactly one form.', 'Wrap the forms in (do …).');
   }
@@ -136,7 +137,7 @@ function patchForm(source: Source, entry: Entry, patches: (Splice & { index: num
   }
   const change = { index: patches[0]!.index, entry, claim: entry, repairs: changes };
   // The text keeps the indentation that it had in the file, so only a comment at its end needs room.
-  const endsInComment = text.slice(read(text).forms.at(-1)?.end ?? 0).includes(';');
+  const endsInComment = trailOf(text).includes(';');
   const room =
     endsInComment && source.lines.end(entry.endLine) > entry.end ? splice(source, entry.end, 0, '\n').text : '';
   return { ...change, start: entry.start, end: entry.end, text: text + room };
@@ -213,7 +214,7 @@ export function plan(source: Source, edits: Edit[], padding: number): Plan {
       if (type === 'patch') {
         return void patches.set(entry, [...(patches.get(entry) ?? []), { ...locatePatch(source, entry, edit), index }]);
       }
-      found.push(rewrite(source, index, entry, type === 'delete' ? '' : required(edit, 'newForm'), 'newForm'));
+      found.push(rewrite(source, index, entry, type === 'delete' ? '' : required(edit, 'newForm')));
     });
   }
   for (const [entry, group] of patches)

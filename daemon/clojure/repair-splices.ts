@@ -51,13 +51,3 @@ export function splicesOf(lastEdit: RunEdit | undefined): Splice[] {
   for (let edit = lastEdit; edit; edit = edit.previous) edits.push(edit);
   return edits.reverse().flatMap(runSplices);
 }
-
-export function applySplices(text: string, splices: Splice[]): string {
-  let result = '';
-  let kept = 0;
-  for (const { offset, removed, added } of splices) {
-    result += text.slice(kept, offset) + added;
-    kept = offset + removed.length;
-  }
-  return result + text.slice(kept);
-}

@@ -1,9 +1,10 @@
 /** Mends the closing brackets of text that does not read, or refuses. docs/repair.md explains how it decides. */
 import { Char, classAt, lexemeAt, skipTrivia } from './lexer';
+import { applySplices } from './layout';
 import { Lines } from './lines';
 import { read, type Form, type ReadError, type Span } from './reader';
 import { MARGIN, search } from './repair-search';
-import { applySplices, splicesOf, type Splice } from './repair-splices';
+import { splicesOf, type Splice } from './repair-splices';
 import { stepsOf, type Step } from './repair-steps';
 
 /** The line and column are those of the input, from 1. */
@@ -117,7 +118,12 @@ function describe(text: string, splices: Splice[]): Repaired {
     ...(removed && { removed }),
     ...(added && { added }),
   }));
-  return { text: applySplices(text, splices), changes };
+  const spans = splices.map(({ offset, removed, added }) => ({
+    start: offset,
+    end: offset + removed.length,
+    text: added,
+  }));
+  return { text: applySplices(text, spans), changes };
 }
 
 export function repair(text: string): Repair {

@@ -30,7 +30,7 @@ function hunks(before: string, after: string, oldLine: number, newLine: number):
 }
 
 /** A unified diff that looks only at the lines that the splices touch. */
-export function diffOf({ text, lines }: Source, splices: Splice[]): string {
+export function diffOf({ text, lines }: Pick<Source, 'text' | 'lines'>, splices: Splice[]): string {
   const regions: { start: number; end: number; splices: Splice[] }[] = [];
   for (const splice of splices) {
     const start = lines.start(lines.lineAt(splice.start));

@@ -3,8 +3,9 @@ import { Failure } from '../../protocol/failure';
 import { type BufferState, ReadBuffer } from '../../protocol/window-messages';
 import type { Source } from '../clojure/address';
 import { outline } from '../clojure/outline';
+import type { Call } from '../tools/tool';
 import type { Window } from '../window';
-import { missingFile } from './access';
+import { missingFile, resolveFile } from './access';
 import { type DiskFile, MAX_FILE_BYTES, readDisk, tooLarge } from './disk';
 
 export interface OpenBuffer extends BufferState {
@@ -42,6 +43,12 @@ export async function readDocument(windows: Window[], path: string): Promise<Doc
 export function requireText({ path, text }: Document, folder: string): string {
   if (text === undefined) throw missingFile(folder, path);
   return text;
+}
+
+/** The Clojure file that a call names, which must exist. */
+export async function readNamed({ runtime, scope }: Call, filePath: string): Promise<Document & { text: string }> {
+  const document = await readDocument(runtime.windowsByFocus(), resolveFile(scope, filePath));
+  return { ...document, text: requireText(document, scope.folder) };
 }
 
 export const sourceOf = (text: string): Source => ({ text, ...outline(text) });

@@ -1,12 +1,12 @@
 // What an agent is told about the files of a batch.
 import { linesOf } from '../clojure/address';
+import { Lines } from '../clojure/lines';
 import { describeError, read } from '../clojure/reader';
 import type { Call } from '../tools/tool';
 import { displayPath } from './access';
 import { isChanged, type PlannedFile } from './batch';
 import { editorDiagnostics, verdictOf } from './diagnostics';
 import { countNewlines, diffOf } from './diff';
-import { sourceOf } from './documents';
 
 const LINT_BUDGET_MS = 10_000;
 
@@ -44,7 +44,9 @@ function noteOn({ document, source, text, saved }: PlannedFile): string | undefi
 
 function diffFor({ document, source, splices, creation }: PlannedFile): string | undefined {
   if (!creation) return diffOf(source, splices);
-  return document.text === undefined ? undefined : diffOf(sourceOf(document.text), splices);
+  return document.text === undefined
+    ? undefined
+    : diffOf({ text: document.text, lines: new Lines(document.text) }, splices);
 }
 
 export const wasRepaired = ({ changes, creation }: PlannedFile): boolean =>

@@ -2,11 +2,11 @@
 import { basename } from 'node:path';
 import { Failure } from '../../protocol/failure';
 import type { OutputMessage } from '../../protocol/messages';
-import { readData, stringLiteral } from '../clojure/literal';
+import { readData } from '../clojure/literal';
 import type { Dictionary } from './bencode';
 import { Lanes } from './lanes';
 import { hasStatus, Nrepl } from './nrepl';
-import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, type Repl, type Sender } from './repl';
+import { type Dialect, DIALECT_PROBE, type Evaluation, nbbLoading, type Outcome, type Repl, type Sender } from './repl';
 
 // It also loads the JVM's printer, which nREPL would call half-loaded when two callers first need it at once.
 const PROBE = `[${DIALECT_PROBE} #?(:cljs (js/process.cwd) :default (System/getProperty "user.dir"))
@@ -117,7 +117,7 @@ export class DirectRepl implements Repl {
   private transportable(code: string, ns: string): string {
     const bytes = Buffer.byteLength(code);
     if (this.dialect !== 'nbb' || bytes <= NBB_SAFE_BYTES || bytes === code.length) return code;
-    return `(nbb.core/await (nbb.core/load-string ${stringLiteral(`(ns ${ns}) ${code}`)}))`;
+    return nbbLoading(ns, code);
   }
 
   private async run(sender: Sender, session: string, message: Dictionary, stdin: string[] = []): Promise<Outcome> {

@@ -1,10 +1,20 @@
 // One call's work in a REPL: a series of evaluations that share their output and can be halted together.
 import { once } from 'node:events';
 import { MB } from '../../protocol/limits';
-import { readData, stringLiteral } from '../clojure/literal';
+import { readData } from '../clojure/literal';
 import type { Dictionary } from './bencode';
 import { Capture } from './capture';
-import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, QUERY_MARK, type Repl, type Sender } from './repl';
+import {
+  defaultNamespaceOf,
+  nbbLoading,
+  type Dialect,
+  DIALECT_PROBE,
+  type Evaluation,
+  type Outcome,
+  QUERY_MARK,
+  type Repl,
+  type Sender,
+} from './repl';
 
 /** Ends the printing of an infinite value that no length limit stops. */
 export const VALUE_QUOTA = 8 * MB;
@@ -29,7 +39,7 @@ export class Job {
   isDetached = false;
   /** Resolves when the work is over, however it ended. */
   ended: Promise<unknown> = Promise.resolve();
-  /** Resolves when it has ended or become detached. */
+  /** Resolves when its caller has been answered. */
   yielded: Promise<unknown> = Promise.resolve();
   private readonly halter = new AbortController();
   private readonly sender: Sender;
@@ -85,7 +95,7 @@ export class Job {
   }
 
   async defaultNamespace(): Promise<string> {
-    return (await this.dialect()) === 'cljs' ? 'cljs.user' : 'user';
+    return defaultNamespaceOf(await this.dialect());
   }
 
   async evaluate(evaluation: Omit<Evaluation, 'options'>, extra: Dictionary = {}): Promise<Outcome> {
@@ -107,12 +117,11 @@ export class Job {
     const dialect = await this.dialect();
     const answer = `(str "${QUERY_MARK}" (let [answer ${expression}] (binding [*print-length* nil *print-level* nil *print-meta* false *print-readably* true] (pr-str answer))))`;
     // Not in the user's namespaces, where `name` or `first` may have been redefined.
-    const apart = `(ns ${QUERY_MARK}) ${answer}`;
     const [code, ns] = {
       clj: [answer, 'clojure.core'],
       cljs: [answer, 'cljs.user'],
-      bb: [apart, 'user'],
-      nbb: [`(nbb.core/await (nbb.core/load-string ${stringLiteral(apart)}))`, 'user'],
+      bb: [`(ns ${QUERY_MARK}) ${answer}`, 'user'],
+      nbb: [nbbLoading(QUERY_MARK, answer), 'user'],
     }[dialect] as [string, string];
     const { value } = this.checked(await this.repl.evaluate(this.sender, { code, ns, options: {}, quiet }));
     const printed = readData(value ?? '');

@@ -1,4 +1,5 @@
 // What the tools know of a REPL. Calva (calva.ts) and a direct nREPL connection (direct.ts) both provide it.
+import { stringLiteral } from '../clojure/literal';
 import type { Dictionary } from './bencode';
 
 export type Dialect = 'clj' | 'bb' | 'nbb' | 'cljs';
@@ -73,3 +74,9 @@ export interface Session {
 /** Stands near the start of our own questions and their answers, which keeps them out of the output log. */
 export const QUERY_MARK = 'calva-bd.query';
 export const DIALECT_PROBE = '#?(:bb :bb :org.babashka/nbb :nbb :cljs :cljs :clj :clj)';
+
+export const defaultNamespaceOf = (dialect: Dialect | undefined): string => (dialect === 'cljs' ? 'cljs.user' : 'user');
+
+/** For nbb: one form in plain ASCII that runs the code in a namespace, and leaves the current one as it is. */
+export const nbbLoading = (ns: string, code: string): string =>
+  `(nbb.core/await (nbb.core/load-string ${stringLiteral(`(ns ${ns}) ${code}`)}))`;

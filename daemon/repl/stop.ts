@@ -1,5 +1,5 @@
 // Interrupts evaluations, and finds out whether they really stopped.
-import { within } from '../../protocol/time';
+import { endsWithin, within } from '../../protocol/time';
 import { stringLiteral } from '../clojure/literal';
 import type { Job } from './job';
 import { awaitThreadEnd } from './programs';
@@ -12,13 +12,6 @@ export const UNSTOPPABLE =
   'is started with -Djdk.attach.allowAttachSelf; otherwise it ends with the REPL.';
 
 export type Stop = 'stopped' | 'ignored' | 'unanswered' | 'unsupported';
-
-const endsWithin = (job: Job, ms: number): Promise<boolean> =>
-  within(
-    ms,
-    job.ended.then(() => true),
-    () => false,
-  );
 
 async function threadEnds(job: Job): Promise<boolean> {
   if (job.repl.dialect !== 'clj') return true;
@@ -33,7 +26,7 @@ export async function stop(job: Job): Promise<Stop> {
   // An interrupt can overtake the evaluation that it is meant for, so a session's own is repeated.
   for (const patience of repl.hasLanes ? [100, 400, 2000] : [3000]) {
     if (!(await repl.interrupt(lane))) return 'unsupported';
-    if (!(await endsWithin(job, patience))) continue;
+    if (!(await endsWithin(patience, job.ended))) continue;
     const hasEnded = await threadEnds(job);
     if (!hasEnded) stateOf(repl).caller(job.owner, job.who).leftRunning = true;
     // A new session keeps a runaway thread out of the next check, and a background job's is not needed again.

@@ -1,7 +1,7 @@
 // Runs a job so that its call always returns, and tells the truth about what became of it.
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { explain, Failure } from '../../protocol/failure';
+import { Failure, messageOf } from '../../protocol/failure';
 import type { OutputMessage } from '../../protocol/messages';
 import { within } from '../../protocol/time';
 import type { Call } from '../tools/tool';
@@ -69,10 +69,8 @@ async function perform(job: Job, task: Task, folder: string): Promise<Report> {
     if (job.isHalted && (error instanceof Thrown || error instanceof DOMException)) {
       return { status: 'interrupted', error: 'The evaluation was sent an interrupt.' };
     }
-    if (!(error instanceof Thrown)) {
-      const failure = error instanceof Failure ? error : new Failure(explain(error));
-      return { status: 'error', error: failure.message, remedy: failure.remedy };
-    }
+    if (error instanceof Failure) return { status: 'error', error: error.message, remedy: error.remedy };
+    if (!(error instanceof Thrown)) return { status: 'error', error: messageOf(error) };
     if (error.outcome.interrupted) return { status: 'interrupted', error: 'Someone else interrupted the evaluation.' };
     return { status: 'error', error: await explainThrown(job, error, folder), ns: error.outcome.ns };
   }

@@ -4,8 +4,7 @@ import { extname, join, relative } from 'node:path';
 import { isInside } from '../../protocol/files';
 import { isNamespaceName } from '../clojure/literal';
 import { inLoadOrder, type Namespace, namespaceOf } from '../clojure/namespace';
-import { resolveFile } from '../edit/access';
-import { readDocument, requireText } from '../edit/documents';
+import { readNamed } from '../edit/documents';
 import { digestOf } from '../edit/journal';
 import type { Call } from '../tools/tool';
 import { walkProject } from '../walk';
@@ -48,8 +47,8 @@ export async function testFiles(
   const index = await indexFiles(root, dialect);
   const files = new Map<string, Promise<SourceFile>>();
   const readFile = async (path: string): Promise<SourceFile> => {
-    const document = await readDocument(call.runtime.windowsByFocus(), resolveFile(call.scope, path));
-    const text = requireText(document, folder);
+    const document = await readNamed(call, path);
+    const { text } = document;
     const digest = stateOf(session.repl).loaded.get(document.path);
     const isNewer = (): boolean => document.buffer?.dirty || statSync(path).mtimeMs > call.workspace.openedAt;
     return {

@@ -2,8 +2,8 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { Failure } from '../../protocol/failure';
 import { describeError, read } from '../clojure/reader';
-import { displayPath, resolveFile } from '../edit/access';
-import { readDocument, requireText } from '../edit/documents';
+import { displayPath } from '../edit/access';
+import { readNamed } from '../edit/documents';
 import { loadText, valueFields } from '../repl/evaluate';
 import { chooseSession } from '../repl/sessions';
 import { type JobOptions, type Report, supervise } from '../repl/supervise';
@@ -40,7 +40,6 @@ export const loadFile = defineTool({
   whenCut: 'Read the output in clojure_repl_output_log.',
   returns: 'As `clojure_evaluate_code`, with file and line in errors.',
   async run(input, call) {
-    const document = await readDocument(call.runtime.windowsByFocus(), resolveFile(call.scope, input.filePath));
-    return load(call, { path: document.path, text: requireText(document, call.scope.folder) }, input);
+    return load(call, await readNamed(call, input.filePath), input);
   },
 });

@@ -3,8 +3,8 @@ import { Failure } from '../../protocol/failure';
 import { named, type Source, textOf } from '../clojure/address';
 import { formRows, outlineRows, page } from '../clojure/listing';
 import type { Entry } from '../clojure/outline';
-import { displayPath, resolveFile } from '../edit/access';
-import { readDocument, requireText, sourceOf } from '../edit/documents';
+import { displayPath } from '../edit/access';
+import { readNamed, sourceOf } from '../edit/documents';
 import { MAX_REPLY_LENGTH } from './reply';
 import { defineTool, plural } from './tool';
 
@@ -32,8 +32,8 @@ export const readForms = defineTool({
   returns: 'Plain text, paged: the outline, or the chosen forms with numbered lines and a `formHash` each.',
   async run({ filePath, names = [], contains, fromLine = 1 }, call) {
     const { folder } = call.scope;
-    const document = await readDocument(call.runtime.windowsByFocus(), resolveFile(call.scope, filePath));
-    const source = sourceOf(requireText(document, folder));
+    const document = await readNamed(call, filePath);
+    const source = sourceOf(document.text);
     const file = displayPath(folder, document.path);
     const lineCount = source.lines.lineAt(source.text.length - 1);
     const facts = [

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../protocol/failure';
+import { defaultNamespaceOf } from '../repl/repl';
 import { chooseSession } from '../repl/sessions';
 import { stateOf } from '../repl/state';
 import { clojureSymbol, defineTool, namespaceName, replSessionKey } from './tool';
@@ -32,8 +33,7 @@ export const symbolInfo = defineTool({
   returns: '`name`, `ns`, `doc`, `arglists-str`, `file` and `line`, as far as the REPL knows them.',
   async run({ clojureSymbol, namespace, replSessionKey: key }, call) {
     const { repl } = await chooseSession(call.runtime, call.scope.folder, key);
-    const ns =
-      namespace ?? stateOf(repl).caller(call.lane, call.who).ns ?? (repl.dialect === 'cljs' ? 'cljs.user' : 'user');
+    const ns = namespace ?? stateOf(repl).caller(call.lane, call.who).ns ?? defaultNamespaceOf(repl.dialect);
     const info = await repl.symbolInfo(clojureSymbol, ns);
     if (typeof info.name !== 'string' && !info.class && !info.candidates) {
       throw new Failure(
