@@ -49,7 +49,7 @@ export class Window {
   }
 
   tell<Params>(type: NotificationType<Params>, params: Params): void {
-    if (!this.channel.socket.destroyed) this.channel.rpc.sendNotification(type.method, params).catch(() => undefined);
+    this.channel.rpc.sendNotification(type.method, params).catch(() => undefined);
   }
 
   receive(chunks: Chunk[]): void {

@@ -39,7 +39,9 @@ export async function findDaemon(): Promise<Daemon | undefined> {
     const greeting = channel.rpc.sendRequest(Hello, { secret: readFileSync(secretPath(), 'utf8') });
     const silent = (): Failure =>
       new Failure('The daemon does not answer.', `See ${logPath()}; if it is frozen, end the process named there.`);
-    return { ...channel, ...(await before(ANSWER_MS, greeting, silent)) };
+    const hello = await before(ANSWER_MS, greeting, silent);
+    // Its answer may be handled after it has gone.
+    return channel.socket.destroyed ? undefined : { ...channel, ...hello };
   } catch (error) {
     const wasLeaving = channel?.socket.destroyed || codeOf(error) === 'ECONNRESET';
     channel?.socket.destroy();

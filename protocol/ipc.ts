@@ -29,10 +29,21 @@ function createIpc(): Ipc {
   return instance;
 }
 
+/** The library throws from the moment that the socket closes, which is before `closed` can tell anyone. */
+function rejectingOnceClosed(rpc: MessageConnection): MessageConnection {
+  const rejecting = <Send extends (...args: never[]) => Promise<unknown>>(send: Send): Send =>
+    (async (...args: never[]) => send(...args)) as Send;
+  return {
+    ...rpc,
+    sendRequest: rejecting(rpc.sendRequest.bind(rpc)),
+    sendNotification: rejecting(rpc.sendNotification.bind(rpc)),
+  };
+}
+
 function openChannel(socket: Socket, input: PassThrough): Channel {
   const reader = new StreamMessageReader(input);
   reader.partialMessageTimeout = 0;
-  const rpc = createMessageConnection(reader, new StreamMessageWriter(socket));
+  const rpc = rejectingOnceClosed(createMessageConnection(reader, new StreamMessageWriter(socket)));
   rpc.onError(() => socket.destroy());
   const closed = new Promise<void>((resolve) => socket.once('close', resolve)).then(async () => {
     // The connection dispatches one queued message per turn, and disposing drops the rest. Pending requests

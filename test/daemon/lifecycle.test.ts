@@ -6,7 +6,7 @@ import { contents, isAlive, project, scratch, write } from '../support/product';
 import { otherBuild } from '../support/raw';
 import { startNbb } from '../support/repls';
 import { freshHome, SOON } from '../support/served';
-import { openWindow } from '../support/window';
+import { greetDaemon, openWindow } from '../support/window';
 
 const PORT_FILE = '.calva/mcp-server/port';
 const balance = (agent) => agent.call('clojure_balance_brackets', { text: '1' });
@@ -122,6 +122,18 @@ test('on SIGTERM it removes its own socket and port files, and no others', async
     false,
     true,
   ]);
+});
+
+test('it cleans up just the same while clients come and go', async () => {
+  const [home, dir] = [freshHome(), project()];
+  for (let round = 0; round < 3; round++) {
+    await home.cli(['up', dir]);
+    const visitors = [...Array(20)].map(async () => {
+      for (;;) (await greetDaemon(home)).socket.destroy();
+    });
+    await Promise.all([home.kill('SIGTERM'), Promise.allSettled(visitors)]);
+    expect([join(home.dir, 'daemon.sock'), join(dir, PORT_FILE)].filter(existsSync)).toEqual([]);
+  }
 });
 
 test("a daemon that has lost its socket leaves, and spares its successor's", async () => {

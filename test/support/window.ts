@@ -3,9 +3,14 @@ import { join } from 'node:path';
 import { dial } from '../../protocol/ipc';
 import { contents, type Home } from './product';
 
+export async function greetDaemon(home: Home) {
+  const channel = await dial(join(home.dir, 'daemon.sock'));
+  await channel.rpc.sendRequest('hello', { secret: contents(home.dir, 'secret') });
+  return channel;
+}
+
 export async function openWindow(home: Home, folders: string[], settings = {}, userSettings = {}) {
-  const { rpc, socket } = await dial(join(home.dir, 'daemon.sock'));
-  await rpc.sendRequest('hello', { secret: contents(home.dir, 'secret') });
+  const { rpc, socket } = await greetDaemon(home);
   const facts = {
     name: 'test',
     pid: process.pid,
