@@ -34,7 +34,8 @@ async function exit(runtime: Runtime, why: Departure): Promise<never> {
     await within(1000, Promise.all([...closing, log.flush()]), () => undefined);
     // Last, as a successor may start the moment that it is gone.
     runtime.removeSocket();
-    if (why === 'restart') spawnDaemon();
+    // The newer build that asked for this may be long gone. `calva-bd restart` starts its own.
+    if (why === 'upgrade') spawnDaemon();
   } catch (error) {
     console.error(`The daemon could not clean up: ${messageOf(error)}`);
   }

@@ -4,7 +4,7 @@ import type { WindowFacts } from '../../protocol/window-messages';
 import { type Outcome, Placeholder } from '../ex/store';
 import type { Db, Stored } from './db';
 
-export type Departure = 'idle' | 'signal' | 'stop' | 'restart';
+export type Departure = 'idle' | 'signal' | 'stop' | 'restart' | 'upgrade';
 
 export type DaemonAction =
   | { type: 'daemon/started'; stored: Stored }

@@ -34,7 +34,7 @@ export function handleDaemon(db: Db, action: DaemonAction): Step {
     case 'daemon/retire':
       return {
         db: { ...db, phase: 'retiring' },
-        fxs: [{ type: 'await-idle', name: 'retire', atOnce: true, then: [{ type: 'daemon/leave', why: 'restart' }] }],
+        fxs: [{ type: 'await-idle', name: 'retire', atOnce: true, then: [{ type: 'daemon/leave', why: 'upgrade' }] }],
       };
     case 'daemon/leave': {
       const withoutUp = Object.entries(db.remembered).map(
