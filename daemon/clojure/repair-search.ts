@@ -3,7 +3,15 @@
  * collections close at each run; it pays for the brackets that it changes and for the layout and shapes that result.
  */
 import { copyFrame, identityOf, indentCost, openFrame, type Frame } from './repair-frames';
-import { cannotClose, isIncomplete, isMisplaced, vectorRole } from './repair-shapes';
+import {
+  cannotClose,
+  isCrowded,
+  isIncomplete,
+  isMisplaced,
+  isPointless,
+  mayEndBefore,
+  vectorRole,
+} from './repair-shapes';
 import type { Item, Run, Step } from './repair-steps';
 
 export interface RunEdit {
@@ -38,7 +46,11 @@ const COST = {
   furtherChange: 6,
   midLine: 5,
   emptiedCollection: 5,
+  emptiedCall: 3,
+  /** Enough to tie with a change in mid-line, but not to lose to one. */
+  pointless: 6,
   misshapen: 8,
+  crowded: 8,
   sharedTopLevelLine: 8,
   lostIndent: 4,
 };
@@ -96,6 +108,12 @@ function changeCost(run: Run, closers: string): number {
   return COST.change + (slips - 1) * COST.furtherChange + (run.endsLine ? 0 : COST.midLine);
 }
 
+/** The cost of leaving `frame` empty, or a call with no arguments, where no closer was written. */
+function emptyingCost({ count, head, opener }: Frame, run: Run): number {
+  if (count === 0) return head === '[parameters]' ? 0 : COST.emptiedCollection;
+  return count === 1 && !run.endsLine && opener?.closer === ')' ? COST.emptiedCall : 0;
+}
+
 const holdsEdit = (frame: Frame, edit: RunEdit | undefined): boolean => edit !== undefined && edit.at > frame.openedAt;
 
 function takeItem(reading: Reading, item: Item, at: number): void {
@@ -123,6 +141,7 @@ function takeItem(reading: Reading, item: Item, at: number): void {
       reading.cost += COST.misshapen;
       reading.doubtful ||= holdsEdit(frame, reading.lastEdit);
     }
+    if (isCrowded(frame, item)) reading.cost += COST.crowded;
     if (frame.count++ === 0 && isList && !item.closer && !item.prefix) frame.head = item.spelling;
     if (item.closer === ']') role = vectorRole(frame, item);
   }
@@ -134,10 +153,18 @@ function takeItem(reading: Reading, item: Item, at: number): void {
 }
 
 /** Adds to `next` each way in which `reading` can pass `run`, unless its outlook is worse than `ceiling`. */
-function takeRun(reading: Reading, run: Run, at: number, isLast: boolean, ceiling: number, next: Reading[]): void {
+function takeRun(
+  reading: Reading,
+  run: Run,
+  at: number,
+  following: Item | undefined,
+  ceiling: number,
+  next: Reading[],
+): void {
   const written = run.closers;
-  // In mid-line, where no closer is written, only a vector or a map gives a sign that it should have closed.
-  const most = written || run.endsLine ? written.length + REACH : reading.top.opener?.closer === ')' ? 0 : 1;
+  const isLast = !following;
+  const most =
+    written || run.endsLine || isLast ? written.length + REACH : Number(mayEndBefore(reading.top, following));
   if (most === 0) {
     next.push(reading);
     return;
@@ -165,7 +192,8 @@ function takeRun(reading: Reading, run: Run, at: number, isLast: boolean, ceilin
       }
     }
     if (!frame.parent || cannotClose(frame) || (closers.length === most && !isLast)) return;
-    if (frame.count === 0 && !written) cost += COST.emptiedCollection;
+    if (!written) cost += emptyingCost(frame, run);
+    if (isPointless(frame)) cost += COST.pointless;
     if (isIncomplete(frame)) {
       cost += COST.misshapen;
       incomplete = true;
@@ -219,7 +247,7 @@ export function search(steps: Step[], shifts: number[]): Reading[] {
     if (step.closers || step.endsLine || readings.length > 2 * BEAM_WIDTH) readings = prune(readings);
     const next: Reading[] = [];
     const ceiling = readings.reduce((best, reading) => Math.min(best, outlook(reading)), Infinity) + BEAM_COST;
-    for (const reading of readings) takeRun(reading, step, at, at === steps.length - 1, ceiling, next);
+    for (const reading of readings) takeRun(reading, step, at, steps[at + 1] as Item | undefined, ceiling, next);
     readings = next;
   }
   return readings.filter(({ top }) => !top.parent).sort((a, b) => a.cost - b.cost);

@@ -71,7 +71,7 @@ export function stepsOf(text: string, span: Span, tabWidth: number): Step[] {
     if (run) {
       run.endsLine = lineStart > run.start;
       run.separatesTokens &&= at === run.start + run.closers.length && classAt(text, at) <= Char.Hash;
-      if (run.endsLine || run.closers || text[at] === '(') steps.push(run);
+      if (run.closers || at > run.start) steps.push(run);
       run = undefined;
     }
     item ??= {

@@ -24,6 +24,13 @@ it.each([
   ['(comment\n  (f 1\n  )', '(comment\n  (f 1)\n  )'],
   ['(comment\n  (f 1))\n  )', '(comment\n  (f 1)\n  )'],
   ['(defn f [x (inc x))', '(defn f [x] (inc x))'],
+  ['(if (zero? n 1 2)', '(if (zero? n) 1 2)'],
+  ['(defn f [xs]\n  (< (count xs 2))', '(defn f [xs]\n  (< (count xs) 2))'],
+  ['(defn f\n  ([ 0)\n  ([x] x))', '(defn f\n  ([] 0)\n  ([x] x))'],
+  ['(when a\n  (take! (chs i)) (done i)))', '(when a\n  (take! (chs i) (done i)))'],
+  ['(reify P\n  (close [_ (stop! ch)))', '(reify P\n  (close [_] (stop! ch)))'],
+  ['(-> x (inc 2', '(-> x (inc 2))'],
+  ['(+ 1', '(+ 1)'],
   ['(f [1 {:a (g 2', '(f [1 {:a (g 2)}])'],
   ['(f [1 2)]', '(f [1 2])'],
 ])('mends %j', (broken, text) => expect(repair(broken)).toMatchObject({ outcome: 'repaired', text }));
@@ -43,16 +50,16 @@ it.each([
   ['an odd map', '{:a 1 :b'],
   ['a bad token', '(f 1x'],
   ['a lost opener', 'defn f [x] x)'],
-  ['a misshapen result', '(if (zero? n 1 2)'],
+  ['a misshapen result', '(let [a]'],
   ['a form that is too large', `(f${' a'.repeat(70_000)}`],
 ])('refuses %s', (_, text) => expect(repair(text)).toMatchObject({ outcome: 'refused', candidates: [] }));
 
-it('shows repairs that are equally plausible', () => {
-  const result = repair('(defn f [x]\n(inc x)');
-  expect(result.outcome === 'refused' && result.candidates.map(({ text }) => text).sort()).toEqual([
-    '(defn f [x]\n(inc x))',
-    '(defn f [x])\n(inc x)',
-  ]);
+it.each([
+  ['(defn f [x]\n(inc x)', ['(defn f [x]\n(inc x))', '(defn f [x])\n(inc x)']],
+  ['(= (:a m 1)', ['(= (:a m 1))', '(= (:a m) 1)']],
+])('shows the equally plausible repairs of %j', (broken, texts) => {
+  const result = repair(broken);
+  expect(result.outcome === 'refused' && result.candidates.map(({ text }) => text).sort()).toEqual(texts);
 });
 
 it('keeps valid text, changes only closers, and gives text that reads', () => {
