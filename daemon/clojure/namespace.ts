@@ -3,8 +3,25 @@ import { childCursor, read } from './reader';
 
 export interface Namespace {
   name: string;
-  /** Every word of the ns form, which includes the name of each namespace that it requires in full. */
+  /** Every word of the ns form, which includes the name of each namespace that it requires. */
   mentions: string[];
+}
+
+/** Each word, and also the name that it stands for if it is in a prefix list, like `cart` in `[shop [cart :as c]]`. */
+function wordsOf(code: string): string[] {
+  const words: string[] = [];
+  const heads: (string | undefined)[] = [];
+  for (const [token] of code.matchAll(/[()[\]{}]|[^\s,()[\]{}']+/g)) {
+    if ('([{'.includes(token)) heads.push(undefined);
+    else if (')]}'.includes(token)) heads.pop();
+    else {
+      const prefix = heads.at(-1) ?? heads.at(-2);
+      const isPrefixed = prefix !== undefined && !/^[:#]/.test(prefix) && !/^[:#]/.test(token);
+      words.push(token, ...(isPrefixed ? [`${prefix}.${token}`] : []));
+      heads.push(heads.pop() ?? token);
+    }
+  }
+  return words;
 }
 
 export function namespaceOf(text: string): Namespace | undefined {
@@ -14,7 +31,7 @@ export function namespaceOf(text: string): Namespace | undefined {
     const [head, name] = [next(), next()].map((child) => child && text.slice(child.bodyStart, child.end));
     if (head !== 'ns' || !name) continue;
     const code = text.slice(form.start, form.end).replace(/"[^"\\]*(?:\\[^][^"\\]*)*"|;.*/g, ' ');
-    return { name, mentions: code.split(/[\s,()[\]{}']+/) };
+    return { name, mentions: wordsOf(code) };
   }
   return undefined;
 }

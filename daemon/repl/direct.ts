@@ -5,7 +5,7 @@ import type { OutputMessage } from '../../protocol/messages';
 import { readData } from '../clojure/literal';
 import type { Dictionary } from './bencode';
 import { Lanes } from './lanes';
-import { hasStatus, Nrepl } from './nrepl';
+import { hasStatus, Nrepl, UnknownSession } from './nrepl';
 import { type Dialect, DIALECT_PROBE, type Evaluation, nbbLoading, type Outcome, type Repl, type Sender } from './repl';
 
 // It also loads the JVM's printer, which nREPL would call half-loaded when two callers first need it at once.
@@ -58,7 +58,7 @@ export class DirectRepl implements Repl {
   evaluate(sender: Sender, evaluation: Evaluation): Promise<Outcome> {
     const { code, ns, options, quiet, stdin } = evaluation;
     const message = { ...options, op: 'eval', ns, code: this.transportable(code, ns) };
-    return this.lanes.use(sender.lane, (session) =>
+    return this.inLane(sender.lane, (session) =>
       quiet && this.hasLanes
         ? this.lanes.useCopy(session, (copy) => this.run(sender, copy, message))
         : this.run(sender, session, message, stdin),
@@ -70,7 +70,7 @@ export class DirectRepl implements Repl {
     if (this.dialect === 'nbb')
       return this.evaluate(sender, { code: text, ns: 'user', options: { ...options, file: path } });
     const message = { ...options, op: 'load-file', file: text, 'file-path': path, 'file-name': basename(path) };
-    return this.lanes.use(sender.lane, (session) => this.run(sender, session, message));
+    return this.inLane(sender.lane, (session) => this.run(sender, session, message));
   }
 
   async interrupt(lane: string): Promise<boolean> {
@@ -114,6 +114,15 @@ export class DirectRepl implements Repl {
     return this.nrepl.close();
   }
 
+  /** Another client may have closed the lane's session. Then nothing has run, so a new one gets the work. */
+  private inLane(lane: string, work: (session: string) => Promise<Outcome>): Promise<Outcome> {
+    return this.lanes.use(lane, work).catch((error: unknown) => {
+      if (!(error instanceof UnknownSession)) throw error;
+      this.lanes.release((other) => other === lane, true);
+      return this.lanes.use(lane, work);
+    });
+  }
+
   private transportable(code: string, ns: string): string {
     const bytes = Buffer.byteLength(code);
     if (this.dialect !== 'nbb' || bytes <= NBB_SAFE_BYTES || bytes === code.length) return code;
@@ -136,7 +145,6 @@ export class DirectRepl implements Repl {
         reachedEndOfInput ||= stdin.length === 0;
         this.nrepl.tell({ op: 'stdin', session, stdin: stdin.shift() ?? '' });
       }
-      if (hasStatus(reply, 'unknown-session')) this.lanes.release((lane) => lane === sender.lane);
     };
     await this.nrepl.request({ ...message, session }, onReply, sender.who);
     // `slurp` closes `*in*`, after which nREPL never answers in that session. A copy has a new one.

@@ -3,7 +3,7 @@ import { Lines } from '../clojure/lines';
 import { read } from '../clojure/reader';
 import { digestOf } from '../edit/journal';
 import { type Job, VALUE_QUOTA } from './job';
-import { ensureNamespace } from './namespaces';
+import { ensureNamespace, hasVanished } from './namespaces';
 import type { Outcome } from './repl';
 import { stateOf } from './state';
 
@@ -43,8 +43,7 @@ export async function evaluateForms(job: Job, source: Code, folder: string): Pro
     if (i === 0) await ensureNamespace(job, ns, folder);
     try {
       last = await send();
-      if (i === 0 && last.value === undefined && stateOf(job.repl).namespaces.delete(ns)) {
-        // Nothing was evaluated, so the namespace may have been removed since we saw it.
+      if (last.value === undefined && (await hasVanished(job, ns))) {
         await ensureNamespace(job, ns, folder);
         last = await send();
       }
@@ -60,13 +59,14 @@ export async function evaluateForms(job: Job, source: Code, folder: string): Pro
 }
 
 export async function loadText(job: Job, path: string, text: string, folder: string): Promise<Outcome> {
-  const { loaded } = stateOf(job.repl);
+  const state = stateOf(job.repl);
+  const turn = ++state.loads;
   // A load that fails halfway leaves neither the old code nor the new.
-  loaded.set(path, '');
+  state.loaded.set(path, { digest: '', turn });
   const outcome =
     (await job.load(path, text)) ??
     (await evaluateForms(job, { code: text, ns: await job.defaultNamespace(), file: path }, folder));
-  loaded.set(path, digestOf(text));
+  state.loaded.set(path, { digest: digestOf(text), turn });
   return outcome;
 }
 

@@ -10,6 +10,8 @@ const missing = (ns: string): Failure =>
     'Check its name, or load its file with clojure_load_file.',
   );
 
+const exists = (job: Job, ns: string): Promise<boolean> => job.query<boolean>(`(some? (find-ns '${ns}))`);
+
 async function requireNamespace(job: Job, ns: string, folder: string): Promise<void> {
   const { dialect } = job.repl;
   // A load that failed earlier has left the name among the loaded libraries.
@@ -31,10 +33,9 @@ async function requireNamespace(job: Job, ns: string, folder: string): Promise<v
 async function provide(job: Job, ns: string, folder: string): Promise<void> {
   // Compiled ClojureScript cannot be asked.
   if (job.repl.dialect === 'cljs') return requireNamespace(job, ns, folder);
-  const exists = (): Promise<boolean> => job.query<boolean>(`(some? (find-ns '${ns}))`);
-  if (await exists()) return;
+  if (await exists(job, ns)) return;
   await requireNamespace(job, ns, folder);
-  if (!(await exists())) throw missing(ns);
+  if (!(await exists(job, ns))) throw missing(ns);
   job.notes.push(`${ns} was not loaded, so it was required first.`);
 }
 
@@ -47,4 +48,15 @@ export async function ensureNamespace(job: Job, ns: string, folder: string): Pro
   state.requiring = Promise.allSettled([earlier, turn]).then(() => undefined);
   await turn;
   state.namespaces.add(ns);
+}
+
+/** Whether the namespace has been removed since we saw it, in which case code that was sent to it has not run. */
+export async function hasVanished(job: Job, ns: string): Promise<boolean> {
+  if (job.repl.dialect === 'cljs' || (await exists(job, ns))) return false;
+  const state = stateOf(job.repl);
+  state.namespaces.delete(ns);
+  // Its caller could otherwise never leave it.
+  const caller = state.caller(job.owner, job.who);
+  if (caller.ns === ns) caller.ns = undefined;
+  return true;
 }

@@ -16,6 +16,10 @@ const PADDING = Buffer.from(`d1:_200:${' '.repeat(200)}`);
 export const hasStatus = (reply: Dictionary, status: string): boolean =>
   Array.isArray(reply.status) && reply.status.includes(status);
 
+export class UnknownSession extends Error {
+  override message = 'The REPL no longer has this session.';
+}
+
 interface Pending {
   session: unknown;
   onReply(reply: Dictionary): void;
@@ -118,7 +122,8 @@ export class Nrepl {
     request?.onReply(reply);
     if (!request || !hasStatus(reply, 'done')) return;
     this.pending.delete(id);
-    request.resolve();
+    if (hasStatus(reply, 'unknown-session')) request.reject(new UnknownSession());
+    else request.resolve();
   }
 
   private lost(): Failure {

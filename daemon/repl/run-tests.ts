@@ -41,7 +41,7 @@ export async function runTests(
   const { folder } = call.scope;
   const dialect = await job.dialect();
   const wanted = [...new Set([...chosen.namespaces, ...chosen.vars.map((name) => name.split('/')[0]!)])];
-  const { namespaces, toLoad } = await testFiles(call, session, dialect, wanted);
+  const { namespaces, toLoad } = await testFiles(call, session, job, wanted);
   if (namespaces.length === 0) {
     throw new Failure(`No test namespace for ${session.key} was found in ${folder}.`, 'Name them in namespaces.');
   }

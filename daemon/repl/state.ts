@@ -20,8 +20,11 @@ export class ReplState {
   readonly namespaces = new Set<string>();
   /** Resolves when no caller is having a namespace required. */
   requiring = Promise.resolve();
-  /** A digest of the text that each file had when we loaded it. */
-  readonly loaded = new Map<string, string>();
+  /** For each file that we have loaded, a digest of its text and its place in the order of loads. */
+  readonly loaded = new Map<string, { digest: string; turn: number }>();
+  loads = 0;
+  /** When the REPL's process started, as far as it can tell. */
+  startedAt?: number;
   /** Its port file led to another REPL before. */
   replacesAnother = false;
   private readonly callers = new Map<string, CallerState>();

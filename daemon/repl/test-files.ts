@@ -8,11 +8,16 @@ import { readNamed } from '../edit/documents';
 import { digestOf } from '../edit/journal';
 import type { Call } from '../tools/tool';
 import { walkProject } from '../walk';
+import type { Job } from './job';
 import type { Dialect, Session } from './repl';
 import { EXTENSIONS } from './sessions';
 import { stateOf } from './state';
 
 const MAX_DEPTH = 20;
+const START_TIME: Partial<Record<Dialect, string>> = {
+  clj: '(.getStartTime (java.lang.management.ManagementFactory/getRuntimeMXBean))',
+  nbb: '(js/Math.floor js/performance.timeOrigin)',
+};
 
 export interface SourceFile {
   path: string;
@@ -36,21 +41,42 @@ async function indexFiles(root: string, dialect: Dialect): Promise<Map<string, s
   return index;
 }
 
+/** The REPL may hold an older copy of any file that has changed since it started. */
+async function startOf(job: Job): Promise<number | undefined> {
+  const question = START_TIME[await job.dialect()];
+  const state = stateOf(job.repl);
+  if (question) state.startedAt ??= await job.query<number>(question);
+  return state.startedAt;
+}
+
+/** A file keeps the macros, protocols and values that it took from another, so it must be loaded after that one. */
+function needingLoad(job: Job, files: SourceFile[], tests: SourceFile[]): SourceFile[] {
+  const turns = new Map<string, number>();
+  return inLoadOrder(files).filter((file) => {
+    const { name, mentions } = file.namespace!;
+    const turn = stateOf(job.repl).loaded.get(file.path)?.turn ?? 0;
+    const isDue = file.isStale || tests.includes(file) || mentions.some((word) => (turns.get(word) ?? 0) > turn);
+    turns.set(name, isDue ? Infinity : turn);
+    return isDue;
+  });
+}
+
 export async function testFiles(
   call: Call,
   session: Session,
-  dialect: Dialect,
+  job: Job,
   wanted: string[],
 ): Promise<{ namespaces: string[]; toLoad: SourceFile[] }> {
   const { folder } = call.scope;
+  const startedAt = (await startOf(job)) ?? call.workspace.openedAt;
   const root = isInside(folder, session.projectRoot) ? session.projectRoot : folder;
-  const index = await indexFiles(root, dialect);
+  const index = await indexFiles(root, await job.dialect());
   const files = new Map<string, Promise<SourceFile>>();
   const readFile = async (path: string): Promise<SourceFile> => {
     const document = await readNamed(call, path);
     const { text } = document;
-    const digest = stateOf(session.repl).loaded.get(document.path);
-    const isNewer = (): boolean => document.buffer?.dirty || statSync(path).mtimeMs > call.workspace.openedAt;
+    const digest = stateOf(session.repl).loaded.get(document.path)?.digest;
+    const isNewer = (): boolean => document.buffer?.dirty || statSync(path).mtimeMs > startedAt;
     return {
       path: document.path,
       text,
@@ -78,6 +104,6 @@ export async function testFiles(
   }
   return {
     namespaces: wanted.length > 0 ? wanted : tests.map(({ namespace }) => namespace!.name),
-    toLoad: inLoadOrder([...reached]).filter((file) => file.isStale || tests.includes(file)),
+    toLoad: needingLoad(job, [...reached], tests),
   };
 }

@@ -16,6 +16,7 @@ export function has(present: unknown, requirement: string) {
 }
 
 const jars = ['clojure', 'spec.alpha', 'core.specs.alpha', 'nrepl'].map((name) => `/usr/share/java/${name}.jar`);
-export const clojureClasspath = jars.join(':');
+/** Set CLOJURE_CLASSPATH to test other versions of Clojure and nREPL. */
+export const clojureClasspath = process.env.CLOJURE_CLASSPATH ?? jars.join(':');
 export const hasJvm = () =>
   has(onPath('java') && jars.every((jar) => existsSync(jar)), "Debian's clojure and libnrepl-clojure");

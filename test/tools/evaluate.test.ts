@@ -179,6 +179,31 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
       expect(reply.failures.map((failure) => failure.var)).toEqual(['shop.cart-test/doubles-it']);
     });
 
+    test('a test run sees a change through the files that depend on it, however it was loaded', async () => {
+      const rate = (n) => `(ns tax.rate) (defmacro rate [] ${n})`;
+      write(it.dir, {
+        'src/tax/rate.cljc': rate(1),
+        'src/tax/sum.cljc': '(ns tax.sum (:require [tax.rate :refer [rate]])) (defn sum [] (rate))',
+        'test/tax/sum_test.cljc': `(ns tax.sum-test (:require [clojure.test :refer [deftest is]] [tax.sum]))
+          (deftest sums (is (= 0 (tax.sum/sum))))`,
+      });
+      const run = async () => {
+        const { failures, reloaded } = await it.agent.call('clojure_run_tests', { namespaces: ['tax.sum-test'] });
+        return [failures[0].actual, reloaded];
+      };
+      await run();
+      write(it.dir, { 'src/tax/rate.cljc': rate(2) });
+      expect(await run()).toEqual(['(not (= 0 2))', ['src/tax/rate.cljc', 'src/tax/sum.cljc']]);
+      write(it.dir, { 'src/tax/rate.cljc': rate(3) });
+      await it.agent.call('clojure_load_file', { filePath: 'src/tax/rate.cljc' });
+      expect(await run()).toEqual(['(not (= 0 3))', ['src/tax/sum.cljc']]);
+      expect(await run()).toEqual(['(not (= 0 3))', undefined]);
+
+      write(it.dir, { 'src/tax/rate.cljc': rate(4) });
+      await it.home.cli(['restart']);
+      expect((await run())[0]).toBe('(not (= 0 4))');
+    });
+
     test('load: true loads in dependency order, keeps a failed edit, and waits on a repair', async () => {
       const create = (name, content) => ({ type: 'create', filePath: `lib/${name}.cljc`, content, overwrite: true });
       const both = [

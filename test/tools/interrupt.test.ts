@@ -91,6 +91,25 @@ describe.runIf(hasJvm())('on the JVM, where each caller has its own session', ()
     expect((await it.agent.evaluate('2')).result).toBe('2');
   });
 
+  test('a session that another client has closed is replaced, and the code runs once', async () => {
+    await it.agent.evaluate('(def runs (atom 0))');
+    for (const namespace of ['user', 'clojure.set']) {
+      const { result: id } = await it.agent.evaluate(
+        `(:id (meta (:session nrepl.middleware.interruptible-eval/*msg*)))`,
+      );
+      await it.agent.evaluate(`(swap! @#'nrepl.middleware.session/sessions dissoc ${id}) nil`, { who: 'closer' });
+      await it.agent.evaluate('(swap! user/runs inc)', { namespace });
+    }
+    expect((await it.agent.evaluate('@runs')).result).toBe('2');
+  });
+
+  test('code whose namespace has been removed is never passed off as run', async () => {
+    const evaluate = (code) => it.agent.evaluate(code, { who: 'remover' });
+    await evaluate('(ns doomed)');
+    expect((await evaluate("(remove-ns 'doomed) (+ 1 2)")).error).toContain('doomed does not exist');
+    expect(await evaluate('(+ 1 2)')).toMatchObject({ result: '3', ns: 'user' });
+  });
+
   test('a flood of output gives its head, tail and a count, while others are answered', async () => {
     const flood = it.agent.evaluate('(dotimes [i 200000] (println i "abcdefghijklmnopqrstuvwxyz"))', {
       timeoutMs: 100_000,
