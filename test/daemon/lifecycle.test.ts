@@ -4,13 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { contents, isAlive, project, scratch, write } from '../support/product';
 import { otherBuild } from '../support/raw';
-import { startNbb } from '../support/repls';
+import { nbbHold, startNbb } from '../support/repls';
 import { freshHome, SOON } from '../support/served';
 import { greetDaemon, openWindow } from '../support/window';
 
 const PORT_FILE = '.calva/mcp-server/port';
 const balance = (agent) => agent.call('clojure_balance_brackets', { text: '1' });
-const wait = (ms) => `(nbb.core/await (js/Promise. #(js/setTimeout % ${ms}))) :finished`;
 
 test('twenty simultaneous starts over a stale socket give one daemon', async () => {
   const [home, dir] = [freshHome(), project()];
@@ -77,8 +76,11 @@ test('a newer build takes over once calls have finished; an older one never does
   expect((await home.status()).pid).toBe(pid);
 
   const newer = otherBuild({ version: '99.0.0' });
-  const running = agent.evaluate(wait(2000));
+  const { code, release } = nbbHold();
+  const running = agent.evaluate(`${code} :finished`);
+  await agent.client.ping();
   expect((await home.cli(['up', dir], { dist: newer })).code).toBe(0);
+  release();
   expect((await running).result).toBe(':finished');
   await expect.poll(async () => (await home.status()).version, SOON).toBe('99.0.0');
   expect((await agent.evaluate('1')).result).toBe('1');
@@ -102,12 +104,12 @@ test('it exits when idle, but not while a folder is up or an evaluation runs', a
   await home.cli(['up', dir]);
   const { pid } = await home.status();
   await sleep(1300);
-  await home.cli(['call', 'clojure_evaluate_code', JSON.stringify({ code: wait(3000), background: true })], {
-    cwd: dir,
-  });
+  const { code, release } = nbbHold();
+  await home.cli(['call', 'clojure_evaluate_code', JSON.stringify({ code, background: true })], { cwd: dir });
   await home.cli(['down', dir]);
   await sleep(1300);
   expect(isAlive(pid)).toBe(true);
+  release();
   await expect.poll(() => isAlive(pid), SOON).toBe(false);
   expect(existsSync(join(home.dir, 'daemon.sock'))).toBe(false);
 });

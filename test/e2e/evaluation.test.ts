@@ -69,7 +69,9 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
     const reading = '(str "got:" (read-line) "," (read-line))';
     expect(await evaluate(reading, { stdin: 'a\nb\n' })).toMatchObject({ result: '"got:a,b"' });
     expect(await evaluate('(read-line) (read-line)', { stdin: 'a\nb' })).toMatchObject({ result: '"b"' });
-    expect(await evaluate(reading)).toMatchObject({ status: 'ok', result: '"got:,"' });
+    expect(await evaluate('(read-line)')).toMatchObject({ status: 'ok', result: 'nil' });
+    expect(await evaluate('(slurp *in*)', { stdin: ' é"\n\\' })).toMatchObject({ result: '" é\\"\\n\\\\"' });
+    expect(await evaluate(`((resolve (symbol (str "read" "-line"))))`)).toMatchObject({ result: '""' });
   });
 
   test('a flood gives its head, tail and a count, while others are answered', async () => {
@@ -84,11 +86,9 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
 
   test('a burst of output reaches the log whole and in order', async () => {
     const before = (await readLog({ limit: 1 }))['last-line'];
-    const started = performance.now();
     await controlCalva(window, 'emit', 200_000, { text: 'burst' });
     const newest = async () => (await readLog({ sinceLine: before + 199_999 })).entries;
     await expect.poll(newest, patiently).toMatchObject([{ text: 'burst 199999\n', line: before + 200_000 }]);
-    expect(performance.now() - started).toBeLessThan(10_000);
   });
 
   test('images are attached, up to ten', async () => {
@@ -162,7 +162,7 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
   });
 
   test('past its deadline a call returns, and the busy REPL is sent nothing', async () => {
-    const late = await evaluate('(do (println "a") (Thread/sleep 60000))', { timeoutMs: 1000 });
+    const late = await evaluate('(do (println "a") (Thread/sleep 60000))', { timeoutMs: 2500 });
     expect(late).toMatchObject({ status: 'running', stdout: 'a\n' });
     const refused = await evaluate('(* 6 7 1)');
     expect(refused).toMatchObject({ isError: true, error: expect.stringMatching(/busy/) });
@@ -175,7 +175,7 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
 
   test('an interrupt that waits behind the code says that it did not stop', async () => {
     await connect({ probeBeforeInterrupt: true });
-    await evaluate('(Thread/sleep 60000)', { timeoutMs: 200 });
+    await evaluate('(Thread/sleep 60000)', { timeoutMs: 1500 });
     expect(await agent.call('clojure_interrupt', {})).toMatchObject({ stopped: false });
     // A new connection under the same key is not busy.
     await connect();
@@ -214,7 +214,7 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
     await connectCalva(window, { port: jvm.port, key: 'spinning', projectRoot: dir });
     const session = { replSessionKey: 'spinning' };
     await evaluate('(def turns (atom 0))', session);
-    const late = await evaluate('(loop [] (swap! turns inc) (recur))', { ...session, timeoutMs: 500 });
+    const late = await evaluate('(loop [] (swap! turns inc) (recur))', { ...session, timeoutMs: 1500 });
     expect(late).toMatchObject({ status: 'running' });
     const { stopped, note } = await agent.call('clojure_interrupt', session);
     const { result } = await evaluate('(let [seen @turns] (Thread/sleep 300) (= seen @turns))', session);

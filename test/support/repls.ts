@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { clojureClasspath } from './needs';
+import { scratch } from './product';
 
 async function start(dir, command, args) {
   const child = spawn(command, args, { cwd: dir, stdio: ['ignore', 'pipe', 'pipe'] });
@@ -40,3 +41,10 @@ export const startNbb = (dir) =>
     resolve(import.meta.dirname, '../../node_modules/nbb/cli.js'),
     ...'-cp src:test nrepl-server :host 127.0.0.1 :port 0'.split(' '),
   ]);
+
+/** Code that keeps nbb busy until `release` is called. */
+export function nbbHold() {
+  const flag = resolve(scratch(), 'released');
+  const code = `(loop [] (when-not (.existsSync (js/process.getBuiltinModule "fs") "${flag}") (recur)))`;
+  return { code, release: () => writeFileSync(flag, '') };
+}

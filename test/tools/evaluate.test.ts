@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { hasJvm } from '../support/needs';
 import { write } from '../support/product';
-import { startJvm, startNbb } from '../support/repls';
+import { nbbHold, startJvm, startNbb } from '../support/repls';
 import { served, SOON } from '../support/served';
 
 const FILES = {
@@ -233,13 +233,14 @@ describe('only on nbb', () => {
   const it = served({}, startNbb);
 
   test('what cannot be stopped is reported as running, and the session as busy', async () => {
-    const spin = '(println "a") (let [end (+ (js/Date.now) 1500)] (while (< (js/Date.now) end))) :done';
-    expect(await it.agent.evaluate(spin, { timeoutMs: 700 })).toMatchObject({
+    const { code, release } = nbbHold();
+    expect(await it.agent.evaluate(`(println "a") ${code} :done`, { timeoutMs: 1500 })).toMatchObject({
       status: 'running',
       stdout: 'a\n',
       isError: false,
     });
     expect((await it.agent.evaluate('(def twice 1)', { who: 'other' })).error).toMatch(/busy.*not sent/);
+    release();
     await expect
       .poll(async () => (await it.agent.call('clojure_repl_output_log', { limit: 1 })).entries[0].text, SOON)
       .toBe(':done');

@@ -36,7 +36,7 @@ describe.runIf(hasJvm())('on the JVM, where each caller has its own session', ()
   test('a thread that cannot be stopped is reported as running, and the next evaluation works', async () => {
     await it.agent.evaluate('(def go (atom true))');
     const reply = await it.agent.evaluate('(while @go (try (Thread/sleep 60000) (catch Throwable _)))', {
-      timeoutMs: 300,
+      timeoutMs: 1500,
     });
     expect(reply.status).toBe('running');
     expect(reply.notes.join()).toContain('-Djdk.attach.allowAttachSelf');
@@ -45,12 +45,16 @@ describe.runIf(hasJvm())('on the JVM, where each caller has its own session', ()
   });
 
   test("cancelling interrupts only that caller's work", async () => {
-    const other = it.agent.evaluate('(Thread/sleep 1500) :unharmed', { who: 'other' });
-    const code = '(try (Thread/sleep 60000) (catch InterruptedException _ (def cancelled true)))';
-    await expect(
-      it.agent.call('clojure_evaluate_code', { code }, { signal: AbortSignal.timeout(500) }),
-    ).rejects.toThrow();
-    await expect.poll(async () => (await it.agent.evaluate('cancelled', { who: 'third' })).result, SOON).toBe('true');
+    await it.agent.evaluate('(def stage (atom nil))');
+    const other = it.agent.evaluate('(while (not= @stage :woken) (Thread/sleep 10)) :unharmed', { who: 'other' });
+    const code = '(try (reset! stage :asleep) (Thread/sleep 60000) (catch Exception _ (reset! stage :woken)))';
+    const stage = async () => (await it.agent.evaluate('@stage', { who: 'third' })).result;
+    const cancel = new AbortController();
+    const cancelled = it.agent.call('clojure_evaluate_code', { code }, { signal: cancel.signal });
+    await expect.poll(stage, SOON).toBe(':asleep');
+    cancel.abort();
+    await expect(cancelled).rejects.toThrow();
+    await expect.poll(stage, SOON).toBe(':woken');
     expect((await other).result).toBe(':unharmed');
   });
 
