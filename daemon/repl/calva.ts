@@ -28,6 +28,7 @@ function outcomeOf({
 export class CalvaRepl implements Repl {
   readonly route = 'calva';
   readonly hasLanes = false;
+  readonly endsInput = false;
   readonly logs: Repl['logs'];
   dialect: Dialect | undefined;
 

@@ -20,6 +20,7 @@ export class DirectRepl implements Repl {
   readonly route = 'nrepl';
   readonly logs = { code: false, results: false };
   readonly hasLanes: boolean;
+  readonly endsInput = true;
   onOutput?: (message: OutputMessage) => void;
   private readonly lanes: Lanes;
 

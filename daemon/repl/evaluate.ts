@@ -1,9 +1,12 @@
 // Evaluating an agent's code and loading files, as steps of a job.
 import { Lines } from '../clojure/lines';
+import { stringLiteral } from '../clojure/literal';
 import { read } from '../clojure/reader';
 import { digestOf } from '../edit/journal';
+import type { Dictionary } from './bencode';
 import { type Job, VALUE_QUOTA } from './job';
 import { ensureNamespace, hasVanished } from './namespaces';
+import { evalWithInput } from './programs';
 import type { Outcome } from './repl';
 import { stateOf } from './state';
 
@@ -28,17 +31,25 @@ export interface Code {
   stdin?: string;
 }
 
+/** Message keys that give code an input of its own. That takes a question, so it is only for code that may read. */
+async function inputKeys(job: Job, { code, stdin }: Code): Promise<Dictionary> {
+  const mayRead = stdin !== undefined || /read-line|\*in\*|\(read\)/.test(code);
+  if (job.repl.endsInput || !mayRead || (await job.dialect()) !== 'clj') return {};
+  return { eval: await job.query<string>(`(${evalWithInput} ${stringLiteral(stdin ?? '')})`) };
+}
+
 /** A form at a time, because a JVM nREPL that is given several goes on after an error. */
 export async function evaluateForms(job: Job, source: Code, folder: string): Promise<Outcome> {
   const stdin = source.stdin?.match(/[^\n]*\n|[^\n]+/g) ?? undefined;
   const pieces = piecesOf(source.code);
+  const input = await inputKeys(job, source);
   let last: Outcome = { ns: source.ns };
   for (const [i, { code, line }] of pieces.entries()) {
     const ns = last.ns ?? source.ns;
     const send = (): Promise<Outcome> =>
       job.evaluate(
         { code, ns, stdin, description: i === 0 ? source.description : undefined },
-        { line, file: source.file },
+        { ...input, line, file: source.file },
       );
     if (i === 0) await ensureNamespace(job, ns, folder);
     try {

@@ -1,10 +1,12 @@
 // The Clojure that we run in the REPL, each on one line so that it takes little room where Calva echoes it.
 import error from './programs/error.cljc?raw';
+import input from './programs/input.clj?raw';
 import stopped from './programs/stopped.clj?raw';
 import tests from './programs/tests.cljc?raw';
 
 const oneLine = (code: string): string => code.replace(/(\s*;;.*)?\s*\n\s*(;;.*\s*)*/g, ' ').trim();
 
 export const describeException = oneLine(error);
+export const evalWithInput = oneLine(input);
 export const awaitThreadEnd = oneLine(stopped);
 export const testRunner = oneLine(tests);

@@ -44,6 +44,8 @@ export interface Repl {
   dialect: Dialect | undefined;
   /** Each lane has its own session, which can be interrupted without touching the others. */
   readonly hasLanes: boolean;
+  /** Whether code that reads past its `stdin` gets end-of-file, rather than empty lines for ever. */
+  readonly endsInput: boolean;
   /** What the route puts in the output log by itself. Printed output always is. */
   readonly logs: { code: boolean; results: boolean };
   evaluate(sender: Sender, evaluation: Evaluation): Promise<Outcome>;
