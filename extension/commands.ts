@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { portableEntry, withJsonServer } from '../protocol/client-config';
 import { explain } from '../protocol/failure';
-import { type FolderStatus, Status } from '../protocol/messages';
+import { Status } from '../protocol/messages';
 import { logPath, PORT_FILE } from '../protocol/paths';
 import { SETTINGS_SECTION } from '../protocol/settings';
+import { statusTree } from '../protocol/status-tree';
 import { SetServer } from '../protocol/window-messages';
 import type { Connection } from './connection';
 import type { CursorServers } from './cursor';
@@ -39,20 +40,8 @@ async function stopServer(connection: Connection, { path }: Folder): Promise<voi
   await (await connection.ready()).rpc.sendRequest(SetServer, { folder: path, on: false });
 }
 
-const describeFolder = (folder: FolderStatus): string[] => [
-  '',
-  folder.path,
-  `  MCP server: ${folder.port ? `port ${folder.port}` : folder.stopped ? 'stopped' : 'starts when a client asks'}`,
-  `  Evaluation: ${folder.evaluation ? 'on' : 'off'}`,
-  `  REPLs: ${folder.repls.map(({ replSessionKey, route }) => `${replSessionKey} (${route})`).join(', ') || 'none'}`,
-  `  Clients: ${folder.clients.map(({ name }) => name).join(', ') || 'none'}`,
-  ...[folder.problem ?? [], folder.replProblems].flat().map((problem) => `  Problem: ${problem}`),
-];
-
 async function showStatus(connection: Connection, channel: vscode.OutputChannel): Promise<void> {
-  const { version, pid, windows, folders } = await (await connection.ready()).rpc.sendRequest(Status, {});
-  const heading = [`Daemon: ${version}, pid ${pid}`, `Windows: ${windows.map(({ name }) => name).join(', ')}`];
-  channel.replace([...heading, ...folders.flatMap(describeFolder), ''].join('\n'));
+  channel.replace(statusTree(await (await connection.ready()).rpc.sendRequest(Status, {}), false));
   channel.show(true);
 }
 

@@ -4,7 +4,8 @@ import { connectDaemon } from '../../protocol/connect';
 import { Failure, messageOf } from '../../protocol/failure';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../../protocol/limits';
 import { CallTool, type ToolReply } from '../../protocol/messages';
-import { print, printable, say, UsageError } from './terminal';
+import { printable } from '../../protocol/printable';
+import { print, say, UsageError } from './terminal';
 
 async function readArgument(argument: string): Promise<string> {
   if (argument !== '-') return argument;

@@ -7,8 +7,9 @@ import { Failure, messageOf } from '../../protocol/failure';
 import { readIfPresent, realPath } from '../../protocol/files';
 import { type DaemonStatus, type FolderStatus, Status } from '../../protocol/messages';
 import { home, PORT_FILE, projectAround } from '../../protocol/paths';
+import { inline } from '../../protocol/printable';
 import { dialFolder } from '../folder-socket';
-import { colors, inline, print } from './terminal';
+import { colors, print } from './terminal';
 
 const UP = 'Run `calva-bd up` in the project, or open it in VS Code. A client also starts it.';
 

@@ -7,8 +7,9 @@ import { Failure } from '../../protocol/failure';
 import { realPath } from '../../protocol/files';
 import { Down, type NbbProgram, Status, Stop, Up } from '../../protocol/messages';
 import { PORT_FILE, projectAround } from '../../protocol/paths';
+import { inline } from '../../protocol/printable';
 import { before } from '../../protocol/time';
-import { inline, print, say } from './terminal';
+import { print, say } from './terminal';
 
 const STOP_MS = 10_000;
 

@@ -7,7 +7,8 @@ import { Failure } from '../../protocol/failure';
 import { Link } from '../../protocol/link';
 import { ClearOutput, type OutputEntry, ReadOutput } from '../../protocol/messages';
 import { logPath } from '../../protocol/paths';
-import { colors, inline, print, printable, say } from './terminal';
+import { inline, printable } from '../../protocol/printable';
+import { colors, print, say } from './terminal';
 
 const FOLLOW_MS = 100;
 

@@ -5,9 +5,10 @@ import { portableEntry, type ServerEntry, updateConfigFile, withJsonServer } fro
 import { Failure } from '../../protocol/failure';
 import { projectFile, realPath } from '../../protocol/files';
 import { canBeProject, home, PORT_FILE } from '../../protocol/paths';
+import { printable } from '../../protocol/printable';
 import { withTomlServer } from './codex-config';
 import { folderFor } from './lifecycle';
-import { print, printable, say } from './terminal';
+import { print, say } from './terminal';
 
 const AGENTS_LINE =
   'For Clojure, use the backseat-driver MCP tools: evaluate in the REPL instead of guessing, and edit with clojure_edit_files instead of text edits.';

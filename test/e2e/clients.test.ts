@@ -98,7 +98,7 @@ describe.runIf(hasEditor())('a window with Cursor and ECA, and without Calva', (
     const shown = () =>
       window.run((vscode) => vscode.window.visibleTextEditors.map(({ document }) => document.getText()).join());
     await command('showStatus');
-    await expect.poll(shown, patiently).toContain('REPLs: cljs (nrepl)');
+    await expect.poll(shown, patiently).toContain('REPL cljs through nrepl');
     await command('openLogFile');
     const active = await window.run((vscode) => vscode.window.activeTextEditor.document.fileName);
     expect(active).toBe(join(stage.home.dir, 'daemon.log'));
