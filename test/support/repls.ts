@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readIfPresent } from '../../protocol/files';
 import { clojureClasspath } from './needs';
 import { scratch } from './product';
 
@@ -20,7 +22,7 @@ async function start(dir, command, args) {
     exited.then(() => failed(new Error(`${command} ended: ${printed}`)), failed);
   });
   // Both servers write the file a moment after they announce the port.
-  writeFileSync(resolve(dir, '.nrepl-port'), String(port));
+  while (readIfPresent(resolve(dir, '.nrepl-port')) !== String(port)) await sleep(5);
   const stop = async () => {
     child.kill('SIGKILL');
     await exited;
