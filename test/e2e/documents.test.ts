@@ -83,6 +83,20 @@ describe.runIf(hasEditor() && hasJvm())('open documents', () => {
     expect(onDisk(path)).toBe(source);
   });
 
+  test('typing during a batch is kept, and the batch is taken back whole', async () => {
+    const [first, second] = [await open('first.clj', ';; 1\n'), await open('second.clj', ';; 2\n')];
+    await window.run((vscode, _, first) => {
+      const listener = vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        if (document.fileName !== first || contentChanges.length === 0) return;
+        listener.dispose();
+        vscode.window.activeTextEditor.edit((typing) => typing.insert(new vscode.Position(0, 0), ';; typed\n'));
+      });
+    }, first);
+    expect((await edit(replace(first, 'a', 3), replace(second, 'a', 3))).error).toContain('changed while');
+    expect((await bufferOf(window, first)).text).toBe(`${source};; 1\n`);
+    expect((await bufferOf(window, second)).text).toBe(`;; typed\n${source};; 2\n`);
+  });
+
   test('line endings, a byte order mark and wide characters survive', async () => {
     const text = `\uFEFF;; 🦆\n${source}`.replaceAll('\n', '\r\n');
     const path = await open('windows.clj', '', text);
