@@ -1,37 +1,55 @@
 /** What a file's ns form says. */
-import { childCursor, read } from './reader';
+import { children, childCursor, type Form, read } from './reader';
+
+const LOADING_CLAUSES = [':require', ':use', ':require-macros', ':use-macros'];
+/** Deeper than any real ns form; it keeps the reading linear. */
+const MAX_NESTING = 4;
 
 export interface Namespace {
   name: string;
-  /** Every word of the ns form, which includes the name of each namespace that it requires. */
-  mentions: string[];
+  /** The namespaces that it loads, on any platform. */
+  requires: string[];
 }
 
-/** Each word, and also the name that it stands for if it is in a prefix list, like `cart` in `[shop [cart :as c]]`. */
-function wordsOf(code: string): string[] {
-  const words: string[] = [];
-  const heads: (string | undefined)[] = [];
-  for (const [token] of code.matchAll(/[()[\]{}]|[^\s,()[\]{}']+/g)) {
-    if ('([{'.includes(token)) heads.push(undefined);
-    else if (')]}'.includes(token)) heads.pop();
-    else {
-      const prefix = heads.at(-1) ?? heads.at(-2);
-      const isPrefixed = prefix !== undefined && !/^[:#]/.test(prefix) && !/^[:#]/.test(token);
-      words.push(token, ...(isPrefixed ? [`${prefix}.${token}`] : []));
-      heads.push(heads.pop() ?? token);
-    }
-  }
-  return words;
+const wordOf = (text: string, form: Form | undefined): string =>
+  form?.kind === 'token' ? text.slice(form.bodyStart, form.end) : '';
+
+/** A collection's forms, with all branches in place of each reader conditional. */
+function members(text: string, collection: Form, nesting = 0): Form[] {
+  if (nesting > MAX_NESTING) return [];
+  const forms = children(text, collection)
+    .filter(({ discarded }) => !discarded)
+    .filter((_, i) => collection.kind !== 'conditional' || i % 2 === 1);
+  return forms.flatMap((form) => {
+    if (form.kind !== 'conditional') return [form];
+    const branches = members(text, form, nesting + 1);
+    const splices = text.startsWith('#?@', form.bodyStart);
+    return splices ? branches.flatMap((branch) => members(text, branch, nesting + 1)) : branches;
+  });
+}
+
+/** The names in `shop.cart`, `[shop.cart :as cart]` or the prefix list `[shop cart [stock :as s]]`. */
+function libsOf(text: string, spec: Form): string[] {
+  const partsOf = (form: Form): Form[] => (form.kind === 'token' ? [form] : members(text, form));
+  const words = partsOf(spec).map((part) => wordOf(text, partsOf(part)[0]));
+  const options = words.findIndex((word) => word.startsWith(':'));
+  if (words.at(options) === ':as-alias' && words.length === options + 2) return [];
+  // A reader conditional may stand for the name, and then there are several.
+  if (options >= 0 || words.length === 1) return words.slice(0, options < 0 ? 1 : options).filter(Boolean);
+  return words.slice(1).map((lib) => `${words[0]}.${lib}`);
 }
 
 export function namespaceOf(text: string): Namespace | undefined {
   for (const form of read(text).forms) {
     if (form.kind !== 'list' || form.discarded) continue;
     const next = childCursor(text, form);
-    const [head, name] = [next(), next()].map((child) => child && text.slice(child.bodyStart, child.end));
+    const [head, name] = [wordOf(text, next()), wordOf(text, next())];
     if (head !== 'ns' || !name) continue;
-    const code = text.slice(form.start, form.end).replace(/"[^"\\]*(?:\\[^][^"\\]*)*"|;.*/g, ' ');
-    return { name, mentions: wordsOf(code) };
+    const requires = members(text, form).flatMap((clause) => {
+      const [kind, ...specs] = members(text, clause);
+      return LOADING_CLAUSES.includes(wordOf(text, kind)) ? specs.flatMap((spec) => libsOf(text, spec)) : [];
+    });
+    return { name, requires };
   }
   return undefined;
 }
@@ -43,7 +61,7 @@ export function inLoadOrder<File extends { namespace?: Namespace }>(files: File[
   const visit = (file: File | undefined): void => {
     if (!file || seen.has(file)) return;
     seen.add(file);
-    for (const word of file.namespace?.mentions ?? []) visit(byName.get(word));
+    for (const name of file.namespace?.requires ?? []) visit(byName.get(name));
     ordered.push(file);
   };
   files.forEach(visit);

@@ -53,9 +53,9 @@ async function startOf(job: Job): Promise<number | undefined> {
 function needingLoad(job: Job, files: SourceFile[], tests: SourceFile[]): SourceFile[] {
   const turns = new Map<string, number>();
   return inLoadOrder(files).filter((file) => {
-    const { name, mentions } = file.namespace!;
+    const { name, requires } = file.namespace!;
     const turn = stateOf(job.repl).loaded.get(file.path)?.turn ?? 0;
-    const isDue = file.isStale || tests.includes(file) || mentions.some((word) => (turns.get(word) ?? 0) > turn);
+    const isDue = file.isStale || tests.includes(file) || requires.some((ns) => (turns.get(ns) ?? 0) > turn);
     turns.set(name, isDue ? Infinity : turn);
     return isDue;
   });
@@ -96,11 +96,11 @@ export async function testFiles(
           ({ text, namespace }) => namespace && isNamespaceName(namespace.name) && /\bdef(test|spec)\b/.test(text),
         );
 
-  // A word may also lead to an unrelated file that cannot be read, which is no reason to fail.
+  // A name may also lead to an unrelated file that cannot be read, which is no reason to fail.
   const reached = new Set(tests);
   for (const file of reached) {
-    for (const word of file.namespace!.mentions)
-      for (const required of await fileOf(word).catch(() => [])) reached.add(required);
+    for (const ns of file.namespace!.requires)
+      for (const required of await fileOf(ns).catch(() => [])) reached.add(required);
   }
   return {
     namespaces: wanted.length > 0 ? wanted : tests.map(({ namespace }) => namespace!.name),

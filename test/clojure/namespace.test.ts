@@ -2,13 +2,13 @@ import { expect, it } from 'vitest';
 import { namespaceOf } from '../../daemon/clojure/namespace';
 
 it.each([
-  '(ns a (:require shop.cart))',
-  '(ns a (:require [shop.cart :as c]))',
-  '(ns a (:require [shop [stock] [cart :as c]]))',
-  '(ns a (:use (shop stock cart)))',
-  '(ns a (:require #?(:clj [shop.cart])))',
-])('%s requires shop.cart', (text) => expect(namespaceOf(text)?.mentions).toContain('shop.cart'));
-
-it('takes no name from a string or a comment', () => {
-  expect(namespaceOf('(ns a "shop.cart" ; shop.cart\n)')?.mentions).not.toContain('shop.cart');
+  ['(:require shop.cart :reload)', ['shop.cart']],
+  ['(:require [shop.user :as user :refer [core]] #_[old] [shop.spec :as-alias spec])', ['shop.user']],
+  ['(:require [shop [stock] [cart :as c]])', ['shop.stock', 'shop.cart']],
+  ['(:use (shop stock cart))', ['shop.stock', 'shop.cart']],
+  ['(:require #?(:clj [a.b] :cljs a.c) #?@(:clj [[a.d :as d] a.e]))', ['a.b', 'a.c', 'a.d', 'a.e']],
+  ['(:require [#?(:clj a.b :cljs a.d) :as b] ["fs" :as fs]) #?(:cljs (:require-macros a.c))', ['a.b', 'a.d', 'a.c']],
+  ['"shop.cart" ; shop.cart\n (:import [java.io File]) (:refer-clojure :exclude [user])', []],
+])('(ns a %s) requires %j', (clauses, requires) => {
+  expect(namespaceOf(`(ns ^:no-doc a ${clauses})`)).toEqual({ name: 'a', requires });
 });
