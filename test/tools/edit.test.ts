@@ -73,7 +73,7 @@ test.each([
   ['an open string', THREE, replace({ name: 'a' }, '(def s "abc)'), 'Line 1, column 8'],
   ['a patch that matches twice', '(def a [1 1])', patch('a', '1', '2'), 'more than once'],
   ['a patch that unbalances a map', '(def a {:a 1})', patch('a', ' 1', ''), 'does not read'],
-  ['a patch whose repair would lie outside it', '(def a (+ (dec n) 2))', patch('a', '(dec n)', '(inc n'), 'unbalances the form'],
+  ['a patch whose repair would lie outside it', '(def a (+ (dec n) 2))', patch('a', '(dec n)', '(bump n'), 'unbalances the form'],
   ['two forms for a branch', '#?(:clj (def a 1))', replace({ name: 'a' }, '(x) (y)'), 'exactly one form'],
   ['create over a file', THREE, { type: 'create', content: '(z)' }, 'already exists'],
   ['a missing field', THREE, { type: 'replace', name: 'a' }, 'needs newForm'],
@@ -82,6 +82,11 @@ test.each([
   const reply = await edited(before, edits);
   expect(reply).toMatchObject({ isError: true, after: before });
   expect(reply.edits).toMatchObject([{ error: expect.stringContaining(error), remedy: expect.any(String) }]);
+});
+
+test('a patch is repaired within its own text', async () => {
+  const reply = await edited('(def a (+ (dec n) 2))', patch('a', '(dec n)', '(inc n'));
+  expect(reply).toMatchObject({ after: '(def a (+ (inc n) 2))', summary: expect.stringContaining('repaired') });
 });
 
 test('targets refer to the file as it was, and the reply has the new lines', async () => {
