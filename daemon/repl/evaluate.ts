@@ -41,7 +41,7 @@ async function inputKeys(job: Job, { code, stdin }: Code): Promise<Dictionary> {
 /** A form at a time, because a JVM nREPL that is given several goes on after an error. */
 export async function evaluateForms(job: Job, source: Code, folder: string): Promise<Outcome> {
   const stdin = source.stdin?.match(/[^\n]*\n|[^\n]+/g) ?? undefined;
-  const pieces = piecesOf(source.code);
+  const pieces = piecesOf(source.code.replace(/^\uFEFF/, ''));
   const input = await inputKeys(job, source);
   let last: Outcome = { ns: source.ns };
   for (const [i, { code, line }] of pieces.entries()) {

@@ -77,11 +77,13 @@ export async function testFiles(
     const { text } = document;
     const digest = stateOf(session.repl).loaded.get(document.path)?.digest;
     const isNewer = (): boolean => document.buffer?.dirty || statSync(path).mtimeMs > startedAt;
+    // The REPL's own `require` fails on a byte order mark.
+    const hasBom = Boolean(document.disk?.bomBytes);
     return {
       path: document.path,
       text,
       namespace: namespaceOf(text),
-      isStale: digest === undefined ? isNewer() : digest !== digestOf(text),
+      isStale: digest === undefined ? hasBom || isNewer() : digest !== digestOf(text),
     };
   };
   const open = (path: string): Promise<SourceFile> => files.get(path) ?? files.set(path, readFile(path)).get(path)!;

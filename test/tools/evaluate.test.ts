@@ -12,6 +12,8 @@ const FILES = {
 (defn twice [n] (* 2 n))
 `,
   'src/shop/broken.cljc': '(ns shop.broken)\n(def a 1)\n\n(defn f [] (no-such-thing))\n',
+  'src/marked/price.cljc': '\uFEFF;; é\r\n(ns marked.price)\r\n(def price 3)',
+  'src/marked/stock.cljc': '\uFEFF(ns marked.stock)\n(def stock 4)\n',
   'test/shop/cart_test.cljc': `(ns shop.cart-test
   (:require [clojure.test :refer [deftest is testing use-fixtures]] [shop.cart :as cart]))
 (def ready (atom false))
@@ -202,6 +204,27 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
       write(it.dir, { 'src/tax/rate.cljc': rate(4) });
       await it.home.cli(['restart']);
       expect((await run())[0]).toBe('(not (= 0 4))');
+    });
+
+    test('a test run loads a required file that has a byte order mark', async () => {
+      write(it.dir, {
+        'test/marked/price_test.cljc': `(ns marked.price-test (:require [clojure.test :refer [deftest is]] [marked.price]))
+          (deftest costs (is (= 3 marked.price/price)))`,
+      });
+      expect(await it.agent.call('clojure_run_tests', { namespaces: ['marked.price-test'] })).toMatchObject({
+        summary: { pass: 1, fail: 0, error: 0 },
+        reloaded: ['src/marked/price.cljc'],
+      });
+    });
+
+    test("a byte order mark that the REPL's own require trips on is named, and the remedy works", async () => {
+      const stock = () => it.agent.evaluate('stock', { namespace: 'marked.stock' });
+      for (const { error } of [await stock(), await it.agent.evaluate("(require 'marked.stock)")]) {
+        expect(error).toMatch(/stock\.cljc:\d.*byte order mark.*clojure_load_file/s);
+      }
+      await it.agent.call('clojure_load_file', { filePath: 'src/marked/stock.cljc' });
+      expect((await stock()).result).toBe('4');
+      expect((await it.agent.evaluate('\uFEFF(inc 1)')).result).toBe('2');
     });
 
     test('load: true loads in dependency order, keeps a failed edit, and waits on a repair', async () => {
