@@ -22,7 +22,8 @@ const FILES = {
 (deftest is-wrong
   (testing "sums"
     (is (= 5 (cart/twice 2)) "off by one")))
-(deftest throws (is (cart/buy 1)))
+(deftest throws
+  (is (cart/buy 1)))
 `,
 };
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
@@ -31,6 +32,8 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
   'on %s',
   (_, startRepl) => {
     const it = served(FILES, startRepl);
+    // nbb knows only the line of the test.
+    const lineOf = (deftest, assertion) => (startRepl === startNbb ? deftest : assertion);
 
     test.each([
       ['(count {:a 1\n:b 2})', '2'],
@@ -157,12 +160,16 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
         {
           var: 'shop.cart-test/is-wrong',
           file: 'test/shop/cart_test.cljc',
-          line: expect.toBeOneOf([6, 8]),
+          line: lineOf(6, 8),
           expected: '(= 5 (cart/twice 2))',
           actual: '(not (= 5 4))',
           message: 'sums: off by one',
         },
-        expect.objectContaining({ var: 'shop.cart-test/throws', line: 9, actual: expect.stringContaining('no stock') }),
+        expect.objectContaining({
+          var: 'shop.cart-test/throws',
+          line: lineOf(9, 10),
+          actual: expect.stringContaining('no stock'),
+        }),
       ]);
       const one = await it.agent.call('clojure_run_tests', { vars: ['shop.cart-test/doubles-it'] });
       expect(one.summary).toEqual({ test: 1, pass: 2, fail: 0, error: 0 });

@@ -7,13 +7,21 @@
         chosen (fn [interns]
                  (sort-by (comp :line meta)
                           (filter #(and (:test (meta %)) (or (empty? only) (only (name-of %)))) (vals interns))))
+        ;; clojure.test places an exception where it was thrown, which is seldom the test's file.
+        line-of-call (fn [thrown file]
+                       #?(:bb nil
+                          :cljs nil
+                          :clj (when (instance? Throwable thrown)
+                                 (first (for [^StackTraceElement f (.getStackTrace ^Throwable thrown)
+                                              :when (= (.getFileName f) (.getName (java.io.File. (str file))))]
+                                          (.getLineNumber f))))))
         failure (fn [m]
                   (let [{:keys [file line]} (meta @current)
                         actual (:actual m)
                         in-own-file? (and file (:file m) (.endsWith (str file) (str (:file m))))]
                     {:var (some-> @current name-of)
                      :file file
-                     :line (or (when in-own-file? (:line m)) line)
+                     :line (or (when in-own-file? (:line m)) (line-of-call actual file) line)
                      :expected (when (:expected m) (show (:expected m)))
                      :actual (if (instance? #?(:cljs js/Error :default Throwable) actual) (str actual) (show actual))
                      :message (apply str (interpose ": " (remove #(empty? (str %))
