@@ -6,6 +6,7 @@ import { readData } from '../clojure/literal';
 import type { Dictionary } from './bencode';
 import { Lanes } from './lanes';
 import { hasStatus, Nrepl, UnknownSession } from './nrepl';
+import { dropSpareLoaders } from './programs';
 import { type Dialect, DIALECT_PROBE, type Evaluation, nbbLoading, type Outcome, type Repl, type Sender } from './repl';
 
 // It also loads the JVM's printer, which nREPL would call half-loaded when two callers first need it at once.
@@ -13,6 +14,14 @@ const PROBE = `[${DIALECT_PROBE} #?(:cljs (js/process.cwd) :default (System/getP
   #?(:bb nil :clj (try (require 'nrepl.util.print) (catch Exception _)))]`;
 /** nbb's decoder hangs on a message that holds a multi-byte character and arrives in more than one piece. */
 const NBB_SAFE_BYTES = 16_000;
+const TIDY_EVERY = 100;
+// The result is the caller's last value, so it goes to a printer that writes nothing.
+const TIDY = {
+  op: 'eval',
+  ns: 'clojure.core',
+  code: dropSpareLoaders,
+  'nrepl.middleware.print/print': 'clojure.core/vector',
+};
 
 const textIn = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
@@ -62,7 +71,7 @@ export class DirectRepl implements Repl {
     return this.inLane(sender.lane, (session) =>
       quiet && this.hasLanes
         ? this.lanes.useCopy(session, (copy) => this.run(sender, copy, message))
-        : this.run(sender, session, message, stdin),
+        : this.runTidily(sender, session, message, stdin),
     );
   }
 
@@ -71,7 +80,7 @@ export class DirectRepl implements Repl {
     if (this.dialect === 'nbb')
       return this.evaluate(sender, { code: text, ns: 'user', options: { ...options, file: path } });
     const message = { ...options, op: 'load-file', file: text, 'file-path': path, 'file-name': basename(path) };
-    return this.inLane(sender.lane, (session) => this.run(sender, session, message));
+    return this.inLane(sender.lane, (session) => this.runTidily(sender, session, message));
   }
 
   async interrupt(lane: string): Promise<boolean> {
@@ -128,6 +137,13 @@ export class DirectRepl implements Repl {
     const bytes = Buffer.byteLength(code);
     if (this.dialect !== 'nbb' || bytes <= NBB_SAFE_BYTES || bytes === code.length) return code;
     return nbbLoading(ns, code);
+  }
+
+  /** For a lane's own session, which may live for weeks. */
+  private async runTidily(sender: Sender, session: string, message: Dictionary, stdin?: string[]): Promise<Outcome> {
+    if (this.hasLanes && this.lanes.countEvaluation(sender.lane) % TIDY_EVERY === 0)
+      await this.run(sender, session, TIDY);
+    return this.run(sender, session, message, stdin);
   }
 
   private async run(sender: Sender, session: string, message: Dictionary, stdin: string[] = []): Promise<Outcome> {

@@ -8,6 +8,7 @@ interface Lane {
   opening: Promise<string>;
   id?: string;
   users: number;
+  evaluations: number;
   released?: boolean;
 }
 
@@ -19,6 +20,12 @@ export class Lanes {
 
   idOf(name: string): string | undefined {
     return this.lanes.get(name)?.id;
+  }
+
+  /** Counts one more evaluation in a lane, and gives its total. */
+  countEvaluation(name: string): number {
+    const lane = this.lanes.get(name);
+    return lane ? ++lane.evaluations : 1;
   }
 
   async use<T>(name: string, work: (session: string) => Promise<T>): Promise<T> {
@@ -70,7 +77,7 @@ export class Lanes {
       }
       this.release((name) => name === idle);
     }
-    return { opening: this.clone(), users: 0 };
+    return { opening: this.clone(), users: 0, evaluations: 0 };
   }
 
   private async clone(session?: string): Promise<string> {

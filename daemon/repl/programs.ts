@@ -1,6 +1,7 @@
 // The Clojure that we run in the REPL, each on one line so that it takes little room where Calva echoes it.
 import error from './programs/error.cljc?raw';
 import input from './programs/input.clj?raw';
+import loaders from './programs/loaders.clj?raw';
 import stopped from './programs/stopped.clj?raw';
 import tests from './programs/tests.cljc?raw';
 
@@ -8,5 +9,6 @@ const oneLine = (code: string): string => code.replace(/(\s*;;.*)?\s*\n\s*(;;.*\
 
 export const describeException = oneLine(error);
 export const evalWithInput = oneLine(input);
+export const dropSpareLoaders = oneLine(loaders);
 export const awaitThreadEnd = oneLine(stopped);
 export const testRunner = oneLine(tests);

@@ -23,7 +23,7 @@ test.runIf(hasJvm())(
       const [agent, dir] = [agents[n], dirs[n % FOLDERS]];
       for (let step = 0; step < CALLS / CLIENTS / ROUNDS / 4; step++) {
         const where = await agent.evaluate(`[${n} #?(:cljs (js/process.cwd) :clj (System/getProperty "user.dir"))]`);
-        expect(where.result).toBe(`[${n} "${dir}"]`);
+        expect(where.result, where.text).toBe(`[${n} "${dir}"]`);
         const patch = {
           type: 'patch',
           filePath: 'counts.clj',

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { hasJvm } from '../support/needs';
+import { write } from '../support/product';
 import { startJvm } from '../support/repls';
 import { served, SOON } from '../support/served';
 
@@ -71,6 +72,19 @@ describe.runIf(hasJvm())('on the JVM, where each caller has its own session', ()
     await twin.evaluate(':theirs');
     await it.agent.evaluate('(/ 1 0)');
     expect((await it.agent.evaluate('[*1 (ex-message *e)]')).result).toBe('[:mine "Divide by zero"]');
+  });
+
+  test("a long session's class loaders do not pile up, and it keeps its values and added libraries", async () => {
+    const evaluate = async (code) => (await it.agent.evaluate(code, { who: 'veteran' })).result;
+    const loader = '(.getContextClassLoader (Thread/currentThread))';
+    write(it.dir, { 'added/extra.clj': '(ns extra) (def v 7)' });
+    await evaluate(`(.addURL ${loader} (.toURL (.toURI (java.io.File. "added")))) 1 2 3`);
+    const step = '(if (= [*2 *3] [(- *1 1) (- *1 2)]) (inc *1) :lost)';
+    expect(await evaluate(step.repeat(250))).toBe('253');
+    expect(
+      Number(await evaluate(`(count (take-while some? (iterate #(some-> % .getParent) ${loader})))`)),
+    ).toBeLessThan(120);
+    expect(await evaluate("(require 'extra) [extra/v *e]")).toBe('[7 nil]');
   });
 
   test('sessions are bounded, and closed when their client leaves', async () => {
