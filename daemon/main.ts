@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { thisBuild } from '../protocol/build';
 import { randomToken } from '../protocol/handshake';
 import { claimSocket } from './claim';
@@ -8,6 +9,8 @@ import { Runtime } from './runtime';
 const WATCH_MS = 1000;
 
 async function main(): Promise<void> {
+  // V8 would let garbage grow to three times the live data, most of which is output that stays for weeks.
+  setFlagsFromString('--heap-growing-percent=50');
   // Descendants that are Electron programs would break on it.
   delete process.env.ELECTRON_RUN_AS_NODE;
   const runtime: Runtime = new Runtime(randomToken(), () => claim?.remove());
