@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { readIfPresent } from '../protocol/files';
+import { readIfPresent, withoutBom } from '../protocol/files';
 import { collectSettings, type Settings, SETTINGS_SECTION } from '../protocol/settings';
 import { OutputLog } from './output/log';
 import { DirectRepls } from './repl/discovery';
@@ -45,7 +45,7 @@ export class Workspace {
       if (this.settingsStamp === 'unreadable') return undefined;
       this.settingsStamp = 'unreadable';
     }
-    const tree: unknown = parse(text.replace(/^\uFEFF/, ''), [], { allowTrailingComma: true });
+    const tree: unknown = parse(withoutBom(text), [], { allowTrailingComma: true });
     // A cloned project must not widen access.
     return collectSettings((name) =>
       name === 'editor.additionalRoots' ? undefined : lookUp(tree, `${SETTINGS_SECTION}.${name}`),

@@ -3,6 +3,8 @@ import * as fs from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { codeOf, Failure } from './failure';
 
+export const withoutBom = (text: string): string => text.replace(/^\uFEFF/, '');
+
 export const isInside = (root: string, path: string): boolean =>
   path === root || path.startsWith(root.endsWith(sep) ? root : root + sep);
 

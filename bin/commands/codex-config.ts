@@ -2,11 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'smol-toml';
 import { type ServerEntry, serverNameIn } from '../../protocol/client-config';
+import { withoutBom } from '../../protocol/files';
 
 type Config = { mcp_servers?: Record<string, object> };
 
 // Through JSON, as the parser's tables have no prototype.
-const read = (text: string): Config => JSON.parse(JSON.stringify(parse(text.replace(/^\uFEFF/, '')))) as Config;
+const read = (text: string): Config => JSON.parse(JSON.stringify(parse(withoutBom(text)))) as Config;
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`;
 const VALUE = String.raw`${STRING}|\[(?:${STRING}|#.*\n|[\s,])*\]`;

@@ -1,6 +1,7 @@
 // Plans a batch of edits over many files, and commits it only if every edit can be made.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Failure, messageOf } from '../../protocol/failure';
+import { withoutBom } from '../../protocol/files';
 import { Refusal, type Source } from '../clojure/address';
 import { fileContext } from '../clojure/listing';
 import { mend } from '../clojure/mend';
@@ -56,7 +57,7 @@ function contentOf(call: Call, document: Document, [create, second]: FileEdit[])
   if (document.text !== undefined && !create!.overwrite) {
     throw new Failure(`${name} already exists.`, 'Edit its forms, or set overwrite to replace all of it.');
   }
-  const { text, changes } = mend(required(create!, 'content').replace(/^\uFEFF/, ''), 'content');
+  const { text, changes } = mend(withoutBom(required(create!, 'content')), 'content');
   if (!document.text?.includes('\n')) return { text, repairs: changes };
   return { text: text.replace(/\r?\n/g, document.text.includes('\r\n') ? '\r\n' : '\n'), repairs: changes };
 }

@@ -1,4 +1,5 @@
 // Evaluating an agent's code and loading files, as steps of a job.
+import { withoutBom } from '../../protocol/files';
 import { Lines } from '../clojure/lines';
 import { stringLiteral } from '../clojure/literal';
 import { read } from '../clojure/reader';
@@ -41,7 +42,7 @@ async function inputKeys(job: Job, { code, stdin }: Code): Promise<Dictionary> {
 /** A form at a time, because a JVM nREPL that is given several goes on after an error. */
 export async function evaluateForms(job: Job, source: Code, folder: string): Promise<Outcome> {
   const stdin = source.stdin?.match(/[^\n]*\n|[^\n]+/g) ?? undefined;
-  const pieces = piecesOf(source.code.replace(/^\uFEFF/, ''));
+  const pieces = piecesOf(withoutBom(source.code));
   const input = await inputKeys(job, source);
   let last: Outcome = { ns: source.ns };
   for (const [i, { code, line }] of pieces.entries()) {
