@@ -1,5 +1,5 @@
-;; nREPL 1.0 wraps its session's class loader in a new one at each evaluation. That slows the session, and after a few
-;; thousand overflows its stack. This drops the loaders that add nothing to the classpath.
+;; nREPL 1.0 wraps its session's class loader in a new one at each evaluation. After a few thousand, that overflows
+;; its stack. This drops the loaders that add nothing to the classpath.
 (let [thread (Thread/currentThread)
       dynamic? #(instance? clojure.lang.DynamicClassLoader %)
       parent #(.getParent ^ClassLoader %)
