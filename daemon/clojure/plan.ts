@@ -166,6 +166,21 @@ function arrange(changes: Change[], refuse: (index: number, refusal: Refusal) =>
   return arranged;
 }
 
+/** Each change was laid out alone. Together, one's trailing comment may have come to stand before code. */
+function endComments(source: Source, changes: Change[]): Change[] {
+  let following = '';
+  const ended = changes.toReversed().map((change, i, reversed) => {
+    const next = reversed[i - 1];
+    const kept = source.text.slice(change.end, Math.min(next?.start ?? Infinity, source.text.length));
+    following = (kept + following).split('\n', 1)[0]!;
+    const swallows = following.trim() !== '' && /;[^\n]*$/.test(trailOf(change.text));
+    const text = swallows ? change.text + splice(source, change.end, 0, '\n').text : change.text;
+    following = text + following;
+    return { ...change, text };
+  });
+  return ended.reverse();
+}
+
 /** The last guard: each run of top-level forms that was touched, and read before, must read afterwards. */
 function verify(source: Source, changes: Change[], refuse: (index: number, refusal: Refusal) => void): void {
   const regions: (Span & { changes: Change[]; wasBroken: boolean })[] = [];
@@ -220,7 +235,7 @@ export function plan(source: Source, edits: Edit[], padding: number): Plan {
   for (const [entry, group] of patches)
     attempt(group[0]!.index, () => void found.push(patchForm(source, entry, group)));
 
-  const changes = arrange(found, refuse);
+  const changes = endComments(source, arrange(found, refuse));
   verify(source, changes, refuse);
   let text = applySplices(source.text, changes);
   for (const edit of edits.filter(({ type }) => type === 'append')) {

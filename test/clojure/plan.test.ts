@@ -19,7 +19,7 @@ const file = fc
     return { text: crlf ? text.replaceAll('\n', '\r\n') : text, count: parts.length };
   });
 
-const kind = fc.constantFrom('replace', 'delete', 'before', 'after', 'patch', 'keep');
+const kind = fc.constantFrom('replace', 'delete', 'before', 'after', 'patch', 'keep', 'swap');
 const batch = file.chain(({ text, count }) =>
   fc.array(fc.tuple(kind, body, fc.constantFrom('', ' ; t')), { minLength: count, maxLength: count }).map((choices) => {
     const edits = choices.flatMap(([type, inside, trail], index): any[] => {
@@ -31,6 +31,12 @@ const batch = file.chain(({ text, count }) =>
         newText: ` g${index}`,
       };
       if (type === 'keep') return [];
+      if (type === 'swap') {
+        return [
+          { ...edit, type: 'delete' },
+          { ...edit, type: 'insert', position: 'after' },
+        ];
+      }
       return [type === 'before' || type === 'after' ? { ...edit, type: 'insert', position: type } : { ...edit, type }];
     });
     const names = choices.flatMap(
@@ -77,4 +83,13 @@ test('the order of a batch does not matter', () => {
     }),
     SEEDED,
   );
+});
+
+test('a comment at the end of new code does not swallow the next form', () => {
+  const edits = [
+    { index: 0, type: 'delete' as const, name: 'b' },
+    { index: 1, type: 'insert' as const, name: 'b', position: 'after' as const, newForm: '(def z 9) ; note' },
+  ];
+  const { text } = plan(sourceOf('(def a 1)\n\n(def b 2)\n\n(def c 3)\n'), edits, 2);
+  expect(sourceOf(text).entries.map(({ name }) => name)).toEqual(['a', 'z', 'c']);
 });
