@@ -1,7 +1,7 @@
 // Which files a test run loads: the test namespaces, and whatever they require that the REPL has an old copy of.
 import { statSync } from 'node:fs';
 import { extname, join, relative } from 'node:path';
-import { isInside } from '../../protocol/files';
+import { isInside, realPath } from '../../protocol/files';
 import { isNamespaceName } from '../clojure/literal';
 import { inLoadOrder, type Namespace, namespaceOf } from '../clojure/namespace';
 import { readNamed } from '../edit/documents';
@@ -17,6 +17,17 @@ const MAX_DEPTH = 20;
 const START_TIME: Partial<Record<Dialect, string>> = {
   clj: '(.getStartTime (java.lang.management.ManagementFactory/getRuntimeMXBean))',
   nbb: '(js/Math.floor js/performance.timeOrigin)',
+};
+
+const JVM_ROOTS = `(for [url (enumeration-seq (.getResources (clojure.lang.RT/baseLoader) ""))
+                        :when (= "file" (.getProtocol url))]
+                    (str (java.io.File. (.toURI url))))`;
+const CLASS_PATH: Partial<Record<Dialect, string>> = {
+  clj: JVM_ROOTS,
+  bb: `(for [entry (babashka.classpath/split-classpath (or (babashka.classpath/get-classpath) ""))]
+         (.getAbsolutePath (java.io.File. entry)))`,
+  nbb: `(let [path (js/process.getBuiltinModule "path")]
+          (map #(.resolve path %) (.split (nbb.classpath/get-classpath) (.-delimiter path))))`,
 };
 
 export interface SourceFile {
@@ -47,6 +58,12 @@ async function startOf(job: Job): Promise<number | undefined> {
   const state = stateOf(job.repl);
   if (question) state.startedAt ??= await job.query<number>(question);
   return state.startedAt;
+}
+
+/** The folders where the REPL's own `require` looks, in its order. None when it cannot tell. */
+async function classPathOf(job: Job): Promise<string[]> {
+  const question = CLASS_PATH[await job.dialect()];
+  return question ? (await job.query<string[]>(`(vec ${question})`)).map(realPath) : [];
 }
 
 /** A file keeps the macros, protocols and values that it took from another, so it must be loaded after that one. */
@@ -87,15 +104,28 @@ export async function testFiles(
     };
   };
   const open = (path: string): Promise<SourceFile> => files.get(path) ?? files.set(path, readFile(path)).get(path)!;
-  const fileOf = async (ns: string): Promise<SourceFile[]> =>
-    (await Promise.all((index.get(ns) ?? []).map(open))).filter(({ namespace }) => namespace?.name === ns).slice(0, 1);
-
   const looksLikeTest = (path: string): boolean => /(^|[/\\])tests?[/\\]|_test\.\w+$/.test(relative(root, path));
+  const roots = await classPathOf(job);
+  // Tests are often left off the class path. Any other file there may be meant for another environment.
+  const candidatesFor = (ns: string): string[] => {
+    const paths = index.get(ns) ?? [];
+    if (!roots.some((dir) => isInside(root, dir))) return paths;
+    const stem = ns.replaceAll('-', '_').replaceAll('.', '/');
+    const onPath = roots.flatMap((dir) => paths.filter((path) => realPath(path) === join(dir, stem + extname(path))));
+    return onPath.length > 0 ? onPath : paths.filter(looksLikeTest);
+  };
+  const fileOf = async (ns: string): Promise<SourceFile[]> =>
+    (await Promise.all(candidatesFor(ns).map(open))).filter(({ namespace }) => namespace?.name === ns).slice(0, 1);
+
   const tests =
     wanted.length > 0
       ? (await Promise.all(wanted.map(fileOf))).flat()
       : (await Promise.all([...new Set([...index.values()].flat())].filter(looksLikeTest).sort().map(open))).filter(
-          ({ text, namespace }) => namespace && isNamespaceName(namespace.name) && /\bdef(test|spec)\b/.test(text),
+          ({ path, text, namespace }) =>
+            namespace &&
+            isNamespaceName(namespace.name) &&
+            /\bdef(test|spec)\b/.test(text) &&
+            (!index.has(namespace.name) || candidatesFor(namespace.name).includes(path)),
         );
 
   // A name may also lead to an unrelated file that cannot be read, which is no reason to fail.
