@@ -34,6 +34,8 @@ export class DirectRepls {
   private readonly connections = new Map<number, Promise<DirectRepl>>();
   private readonly open = new Set<DirectRepl>();
   private readonly lastAt = new Map<string, DirectRepl>();
+  /** The project that each key has stood for. It never stands for another. */
+  private readonly keyOwners = new Map<string, string>();
   private projectDirs: string[] = [];
   private scannedAt = 0;
 
@@ -127,11 +129,14 @@ export class DirectRepls {
       const kind = kindOf(found);
       const isPlain = dir === this.folder || reached.filter((other) => kindOf(other) === kind).length === 1;
       const qualified = [basename(dir), relative(this.folder, dir) || port].map((name) => `${kind}:${name}`);
-      const key = [...(isPlain ? [kind] : []), ...qualified].find((candidate) => !taken.has(candidate))!;
+      const isFree = (name: string): boolean => !taken.has(name) && (this.keyOwners.get(name) ?? dir) === dir;
+      const mayBePlain = isPlain || this.keyOwners.get(kind) === dir;
+      const [key = `${kind}:${port}`, alias] = [...(mayBePlain ? [kind] : []), ...qualified].filter(isFree);
       taken.add(key);
+      for (const name of [key, alias ?? key]) this.keyOwners.set(name, dir);
       repl.onOutput = (message) => this.onOutput({ ...message, replSessionKey: key });
       const note = kind === 'shadow' ? "This is shadow-cljs's JVM. Its ClojureScript builds need Calva." : undefined;
-      return { key, alias: qualified[0], projectRoot: dir, repl, details: { port, note } };
+      return { key, alias, projectRoot: dir, repl, details: { port, note } };
     });
   }
 }

@@ -43,6 +43,19 @@ test('subprojects get keys of their own, and a choice is never guessed', async (
   expect((await agent.call('clojure_load_file', { filePath: 'api/a.cljs' })).result).toBe(`"${dir}/api"`);
 });
 
+test("a key never passes to another project's REPL", async () => {
+  const dir = project({ 'api/deps.edn': '{}' });
+  const [root] = await Promise.all([nbb(dir), nbb(join(dir, 'api'))]);
+  const agent = await home.connect(dir);
+  const where = (replSessionKey) => agent.evaluate('(js/process.cwd)', { replSessionKey });
+  expect((await where('cljs')).result).toBe(`"${dir}"`);
+  await root.stop();
+  expect(await where('cljs')).toMatchObject({
+    error: expect.stringContaining('There is no REPL session cljs.'),
+    remedy: 'Set replSessionKey to one of: cljs:api.',
+  });
+});
+
 test("shadow-cljs's port file gives the key shadow", async () => {
   const dir = project();
   write(dir, { '.shadow-cljs/nrepl.port': `${(await nbb(dir)).port}\r\n` });
