@@ -7,13 +7,11 @@ import type { Dictionary } from './bencode';
 import { Lanes } from './lanes';
 import { hasStatus, Nrepl, UnknownSession } from './nrepl';
 import { dropSpareLoaders } from './programs';
-import { type Dialect, DIALECT_PROBE, type Evaluation, nbbLoading, type Outcome, type Repl, type Sender } from './repl';
+import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, type Repl, type Sender } from './repl';
 
 // It also loads the JVM's printer, which nREPL would call half-loaded when two callers first need it at once.
 const PROBE = `[${DIALECT_PROBE} #?(:cljs (js/process.cwd) :default (System/getProperty "user.dir"))
   #?(:bb nil :clj (try (require 'nrepl.util.print) (catch Exception _)))]`;
-/** nbb's decoder hangs on a message that holds a multi-byte character and arrives in more than one piece. */
-const NBB_SAFE_BYTES = 16_000;
 const TIDY_EVERY = 100;
 // The result is the caller's last value, so it goes to a printer that writes nothing.
 const TIDY = {
@@ -67,7 +65,7 @@ export class DirectRepl implements Repl {
 
   evaluate(sender: Sender, evaluation: Evaluation): Promise<Outcome> {
     const { code, ns, options, quiet, stdin } = evaluation;
-    const message = { ...options, op: 'eval', ns, code: this.transportable(code, ns) };
+    const message = { ...options, op: 'eval', ns, code };
     return this.inLane(sender.lane, (session) =>
       quiet && this.hasLanes
         ? this.lanes.useCopy(session, (copy) => this.run(sender, copy, message))
@@ -131,12 +129,6 @@ export class DirectRepl implements Repl {
       this.lanes.release((other) => other === lane, true);
       return this.lanes.use(lane, work);
     });
-  }
-
-  private transportable(code: string, ns: string): string {
-    const bytes = Buffer.byteLength(code);
-    if (this.dialect !== 'nbb' || bytes <= NBB_SAFE_BYTES || bytes === code.length) return code;
-    return nbbLoading(ns, code);
   }
 
   /** For a lane's own session, which may live for weeks. */

@@ -82,17 +82,17 @@ export async function loadText(job: Job, path: string, text: string, folder: str
   return outcome;
 }
 
-const ELIDED = /\.\.\.[)\]}]|[\s([{]#[\s,)\]}]/;
+const CUT_NOTE = /\n;; calva-bd: (.*)$/;
 
 /** The reply's fields for a value, with a note if it is not all there. */
 export function valueFields(
   job: Job,
-  { value = 'nil', ns, shadowBuild, shadowRuntimeId }: Outcome,
+  { value: printed = 'nil', ns, shadowBuild, shadowRuntimeId }: Outcome,
 ): Record<string, unknown> {
+  const [value = '', cutNote] = printed.split(CUT_NOTE);
   const isCut = value.length >= VALUE_QUOTA;
   if (isCut) job.notes.push('Printing the value was stopped at 8 MB.');
-  else if (value[0] !== '"' && ELIDED.test(value))
-    job.notes.push('... and # mark cuts; raise maxLength or maxDepth for more.');
+  else if (cutNote) job.notes.push(cutNote);
   // Half an image is no image.
   const lastImage = isCut ? value.lastIndexOf('data:image/') : -1;
   const result = lastImage < 0 ? value : `${value.slice(0, lastImage)}…`;

@@ -1,9 +1,10 @@
 // One call's work in a REPL: a series of evaluations that share their output and can be halted together.
 import { once } from 'node:events';
 import { MB } from '../../protocol/limits';
-import { readData } from '../clojure/literal';
+import { readData, stringLiteral } from '../clojure/literal';
 import type { Dictionary } from './bencode';
 import { Capture } from './capture';
+import { printers } from './programs';
 import {
   defaultNamespaceOf,
   nbbLoading,
@@ -15,9 +16,13 @@ import {
   type Repl,
   type Sender,
 } from './repl';
+import { stateOf } from './state';
 
 /** Ends the printing of an infinite value that no length limit stops. */
 export const VALUE_QUOTA = 8 * MB;
+
+/** nbb's decoder hangs on a message that holds a multi-byte character and arrives in more than one piece. */
+const NBB_SAFE_BYTES = 16_000;
 
 export interface Limits {
   maxLength: number;
@@ -100,7 +105,8 @@ export class Job {
 
   async evaluate(evaluation: Omit<Evaluation, 'options'>, extra: Dictionary = {}): Promise<Outcome> {
     const options = { ...(await this.printOptions()), ...extra };
-    const code = (await this.switchTo(evaluation.ns)) + evaluation.code;
+    const code =
+      (await this.switchTo(evaluation.ns)) + this.transportable(evaluation.code, evaluation.ns) + this.printingForm();
     const outcome = this.checked(await this.repl.evaluate(this.sender, { ...evaluation, code, options }));
     // On nbb, `in-ns` does not outlast its own form.
     const entered = this.repl.dialect === 'nbb' && /^\(in-ns '([\w.-]+)\)$/.exec(evaluation.code.trim());
@@ -108,7 +114,9 @@ export class Job {
   }
 
   async load(path: string, text: string): Promise<Outcome | undefined> {
-    const outcome = await this.repl.load(this.sender, { path, text }, await this.printOptions());
+    const options = await this.printOptions();
+    const sent = this.repl.route === 'nrepl' ? this.transportable(text, 'user') + this.printingForm() : text;
+    const outcome = await this.repl.load(this.sender, { path, text: sent }, options);
     return outcome && this.checked(outcome);
   }
 
@@ -142,16 +150,40 @@ export class Job {
     return outcome;
   }
 
+  private transportable(code: string, ns: string): string {
+    const bytes = Buffer.byteLength(code);
+    if (this.repl.dialect !== 'nbb' || bytes <= NBB_SAFE_BYTES || bytes === code.length) return code;
+    return nbbLoading(ns, code);
+  }
+
+  private printingForm(): string {
+    const { maxLength, maxDepth } = this.settings.limits;
+    const limits = `{:length ${maxLength || 'nil'} :level ${maxDepth || 'nil'}}`;
+    return this.repl.dialect === 'nbb' ? `\n(calva-bd.nbb/last-result ${limits})` : '';
+  }
+
+  private async installPrinter(dialect: 'clj' | 'nbb'): Promise<void> {
+    const state = stateOf(this.repl);
+    if (state.hasPrinter) return;
+    const source = stringLiteral(printers[dialect]);
+    const code =
+      dialect === 'nbb'
+        ? nbbLoading(QUERY_MARK, `${printers.nbb} "${QUERY_MARK}"`)
+        : `(do "${QUERY_MARK}" (locking #'load-string (when-not (find-ns 'calva-bd.print) (Compiler/load (java.io.StringReader. ${source}) "calva_bd/print.cljc" "print.cljc"))) "${QUERY_MARK}")`;
+    const ns = dialect === 'nbb' ? 'user' : 'clojure.core';
+    this.checked(await this.repl.evaluate(this.sender, { code, ns, options: {}, quiet: true }));
+    state.hasPrinter = true;
+  }
+
   /** The limits apply to the printing of the result alone: binding `*print-length*` would change `pr-str` too. */
   private async printOptions(): Promise<Dictionary> {
     const [length, level] = [this.settings.limits.maxLength || undefined, this.settings.limits.maxDepth || undefined];
-    const printer =
-      (await this.dialect()) === 'clj'
-        ? { print: 'nrepl.util.print/pr', options: { 'print-length': length, 'print-level': level } }
-        : { print: 'cider.nrepl.pprint/pprint', options: { length, level, 'right-margin': 1_000_000 } };
+    const dialect = await this.dialect();
+    if (dialect === 'clj' || dialect === 'nbb') await this.installPrinter(dialect);
+    const limits = dialect === 'nbb' ? { level: 0 } : { length, level };
     return {
-      'nrepl.middleware.print/print': printer.print,
-      'nrepl.middleware.print/options': printer.options,
+      'nrepl.middleware.print/print': dialect === 'clj' ? 'calva-bd.print/print-result' : 'cider.nrepl.pprint/pprint',
+      'nrepl.middleware.print/options': { ...limits, 'right-margin': 1_000_000 },
       'nrepl.middleware.print/quota': VALUE_QUOTA,
     };
   }

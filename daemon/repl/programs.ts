@@ -2,6 +2,8 @@
 import error from './programs/error.cljc?raw';
 import input from './programs/input.clj?raw';
 import loaders from './programs/loaders.clj?raw';
+import nbb from './programs/nbb.cljc?raw';
+import print from './programs/print.cljc?raw';
 import stopped from './programs/stopped.clj?raw';
 import tests from './programs/tests.cljc?raw';
 
@@ -12,3 +14,4 @@ export const evalWithInput = oneLine(input);
 export const dropSpareLoaders = oneLine(loaders);
 export const awaitThreadEnd = oneLine(stopped);
 export const testRunner = oneLine(tests);
+export const printers = { clj: print, nbb: print + nbb };

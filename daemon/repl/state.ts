@@ -23,6 +23,7 @@ export class ReplState {
   /** For each file that we have loaded, a digest of its text and its place in the order of loads. */
   readonly loaded = new Map<string, { digest: string; turn: number }>();
   loads = 0;
+  hasPrinter = false;
   /** When the REPL's process started, as far as it can tell. */
   startedAt?: number;
   /** Its port file led to another REPL before. */

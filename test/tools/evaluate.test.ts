@@ -54,6 +54,38 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
       expect((await it.agent.evaluate('(range 30)', { maxLength: 0 })).result).toContain('29)');
     });
 
+    test.each([
+      '(for [_ [1]] (save))',
+      '{:a [(map (fn [_] (save)) [1])]}',
+      '(atom (lazy-seq [(save)]))',
+      '(eduction (map (fn [_] (save))) [1])',
+      '(concat [1] (lazy-seq [(save)]))',
+    ])('print limits do not reach the lazy code in %s', async (code) => {
+      await it.agent.evaluate(`(def saved (atom [])) (def data [(vec (range 30)) (nth (iterate vector 1) 9)])
+        (defn save [] (swap! saved conj (str data) (pr-str data)) :saved)`);
+      expect((await it.agent.evaluate(code)).result).toContain(':saved');
+      expect((await it.agent.evaluate('(= @saved [(str data) (str data)])')).result).toBe('true');
+    });
+
+    test.each([
+      '{:a/b [1 #{2} (list "3" \\4 nil)], :a/c {}}',
+      '(do (defrecord Point [x]) [(->Point 1) (sorted-map 1 2) (first {1 2}) #"a" (range 0)])',
+      "(atom {'a 1.5})",
+      '#?(:cljs #js {:a #js [1]} :clj [(java.util.ArrayList. [1]) (java.util.HashMap. {1 2}) (delay 1)])',
+    ])('prints %s as the platform does', async (code) => {
+      const { result } = await it.agent.evaluate(code);
+      expect((await it.agent.evaluate('(print (pr-str *1))')).stdout).toBe(result);
+    });
+
+    test.each([
+      ['{:msg "see (a b ...)"}', undefined],
+      ['(vec (range 30))', ['... marks a cut after 25 of 30 items; raise maxLength for more.']],
+      ['(range)', ['... marks a cut after 25 items; raise maxLength for more.']],
+      ['(nth (iterate vector 1) 9)', ['# marks a cut; raise maxDepth for more.']],
+    ])('notes a cut in %s only if there is one', async (code, notes) => {
+      expect((await it.agent.evaluate(code)).notes).toEqual(notes);
+    });
+
     test('keeps the current namespace and *1', async () => {
       await it.agent.evaluate('(ns scratch) (+ 1 2)', { who: 'mover' });
       expect(await it.agent.evaluate('*1', { who: 'mover' })).toMatchObject({ ns: 'scratch', result: '3' });
