@@ -28,8 +28,8 @@ const writeNotices: Plugin = {
 
 const options: BuildOptions = {
   entryPoints: {
-    'calva-bd': 'bin/calva-bd.ts',
-    'calva-mcp-server': 'bin/calva-mcp-server.ts',
+    'calva-bd': 'bin/cli/main.ts',
+    'calva-mcp-server': 'bin/relay/main.ts',
     daemon: 'daemon/main.ts',
     'datalog-worker': 'daemon/output/datalog-worker.ts',
     extension: 'extension/main.ts',

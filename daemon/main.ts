@@ -1,10 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 import { thisBuild } from '../protocol/build';
-import { randomToken } from '../protocol/handshake';
-import { claimSocket } from './claim';
-import { accept } from './control';
-import { log } from './log';
-import { Runtime } from './runtime';
+import { randomToken } from '../protocol/transport/handshake';
+import { claimSocket } from './server/claim';
+import { accept } from './server/control';
+import { log } from './support/log';
+import { Runtime } from './app/runtime';
 
 const WATCH_MS = 1000;
 

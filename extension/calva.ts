@@ -1,8 +1,8 @@
 // The part of Calva's API that is used. What is optional here came with a later release of Calva.
 import * as vscode from 'vscode';
 import { compareVersions } from '../protocol/build';
-import type { OutputMessage } from '../protocol/messages';
-import type { CalvaResult, CalvaSession } from '../protocol/window-messages';
+import type { OutputMessage } from '../protocol/messages/daemon';
+import type { CalvaResult, CalvaSession } from '../protocol/messages/window';
 
 const CALVA = 'betterthantomorrow.calva';
 const POLL_MS = 200;

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { portableEntry, withJsonServer } from '../protocol/client-config';
+import { portableEntry, withJsonServer } from '../protocol/client/client-config';
 import { explain } from '../protocol/failure';
-import { Status } from '../protocol/messages';
-import { logPath, PORT_FILE } from '../protocol/paths';
+import { Status } from '../protocol/messages/daemon';
+import { logPath, PORT_FILE } from '../protocol/platform/paths';
 import { SETTINGS_SECTION } from '../protocol/settings';
-import { statusTree } from '../protocol/status-tree';
-import { SetServer } from '../protocol/window-messages';
+import { statusTree } from '../protocol/client/status-tree';
+import { SetServer } from '../protocol/messages/window';
 import type { Connection } from './connection';
 import type { CursorServers } from './cursor';
 import { type Folder, openFolders } from './folders';

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
-import { ALL_BUNDLES, installBundles } from '../protocol/bundles';
-import type { Daemon } from '../protocol/connect';
+import { ALL_BUNDLES, installBundles } from '../protocol/client/bundles';
+import type { Daemon } from '../protocol/client/connect';
 import { explain } from '../protocol/failure';
-import { Link } from '../protocol/link';
-import { Announce, DocumentsOpen } from '../protocol/window-messages';
+import { Link } from '../protocol/client/link';
+import { Announce, DocumentsOpen } from '../protocol/messages/window';
 import { followOpenPaths } from './documents';
 import type { WindowState } from './window-state';
 

@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
-import { RELAY_BUNDLE } from '../protocol/bundles';
-import { SERVER_NAME } from '../protocol/client-config';
+import { RELAY_BUNDLE } from '../protocol/client/bundles';
+import { SERVER_NAME } from '../protocol/client/client-config';
 import { explain } from '../protocol/failure';
-import { home, PORT_FILE, shortHash } from '../protocol/paths';
+import { home, PORT_FILE, shortHash } from '../protocol/platform/paths';
 import { type Folder, openFolders, settingsOf } from './folders';
 
 interface CursorMcp {

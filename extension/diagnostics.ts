@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isClojurePath } from '../protocol/limits';
-import type { Diagnostic } from '../protocol/window-messages';
+import type { Diagnostic } from '../protocol/messages/window';
 import { waitFor } from './wait';
 
 const REPORT_MS = 1000;

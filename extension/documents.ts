@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
 import { isClojurePath } from '../protocol/limits';
-import { AwaitDiagnostics, type BufferEdit, EditBuffer, ReadBuffer, SaveBuffer } from '../protocol/window-messages';
+import { AwaitDiagnostics, type BufferEdit, EditBuffer, ReadBuffer, SaveBuffer } from '../protocol/messages/window';
 import type { Diagnostics } from './diagnostics';
 import { realPathOrSame } from './folders';
 import { waitFor } from './wait';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { portableEntry, updateConfigFile, withJsonServer } from '../protocol/client-config';
+import { portableEntry, updateConfigFile, withJsonServer } from '../protocol/client/client-config';
 import { explain } from '../protocol/failure';
-import { projectFile } from '../protocol/files';
-import { PORT_FILE, PROJECT_FILES } from '../protocol/paths';
+import { projectFile } from '../protocol/platform/files';
+import { PORT_FILE, PROJECT_FILES } from '../protocol/platform/paths';
 import { activeCalva } from './calva';
 import { openFolders, settingsOf } from './folders';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
-import { EditorContext } from '../protocol/window-messages';
+import { EditorContext } from '../protocol/messages/window';
 import { activeCalva, type CalvaApi, type FormFinder } from './calva';
 import { isClojure } from './documents';
 import { realPathOrSame } from './folders';

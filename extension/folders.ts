@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { realPath } from '../protocol/files';
+import { realPath } from '../protocol/platform/files';
 import { collectSettings, type SettingName, type Settings, SETTINGS_SECTION } from '../protocol/settings';
 
 export interface Folder {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../protocol/limits';
-import { CallTool, type Image } from '../protocol/messages';
+import { CallTool, type Image } from '../protocol/messages/daemon';
 import { describeInput } from './confirmation';
 import type { Connection } from './connection';
 

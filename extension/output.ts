@@ -1,6 +1,6 @@
 import type { MessageConnection } from 'vscode-jsonrpc/node';
 import { MB } from '../protocol/limits';
-import { type OutputBatch, OutputLogged } from '../protocol/window-messages';
+import { type OutputBatch, OutputLogged } from '../protocol/messages/window';
 import type { LoggedMessage } from './calva';
 
 type Chunk = OutputBatch['chunks'][number];

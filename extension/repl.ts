@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
 import { messageOf } from '../protocol/failure';
-import { within } from '../protocol/time';
+import { within } from '../protocol/platform/time';
 import {
   type CalvaEvaluation,
   type CalvaLoad,
@@ -13,7 +13,7 @@ import {
   ListSessions,
   LoadFile,
   SymbolInfo,
-} from '../protocol/window-messages';
+} from '../protocol/messages/window';
 import { activeCalva, type CalvaApi, calvaIsAtLeast, calvaVersion, type Printers } from './calva';
 import { findDocument } from './documents';
 import type { Output } from './output';

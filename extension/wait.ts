@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { within } from '../protocol/time';
+import { within } from '../protocol/platform/time';
 
 /** Whether `isDone` holds now, or after one of the events of the next `ms`. */
 export async function waitFor(event: vscode.Event<unknown>, isDone: () => boolean, ms: number): Promise<boolean> {

@@ -1,7 +1,7 @@
-import type { NbbProgram } from '../../protocol/messages';
+import type { NbbProgram } from '../../protocol/messages/daemon';
 import type { LogLevel, SettingName, Settings } from '../../protocol/settings';
-import type { WindowFacts } from '../../protocol/window-messages';
-import { type Outcome, Placeholder } from '../ex/store';
+import type { WindowFacts } from '../../protocol/messages/window';
+import { type Outcome, Placeholder } from './store';
 import type { Db, Stored } from './db';
 
 export type Departure = 'idle' | 'signal' | 'stop' | 'restart' | 'upgrade';

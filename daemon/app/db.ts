@@ -1,6 +1,6 @@
-import type { NbbProgram } from '../../protocol/messages';
+import type { NbbProgram } from '../../protocol/messages/daemon';
 import { DEFAULT_SETTINGS, type Settings } from '../../protocol/settings';
-import type { WindowFacts } from '../../protocol/window-messages';
+import type { WindowFacts } from '../../protocol/messages/window';
 
 /** What a folder keeps across restarts. */
 export interface Remembered {

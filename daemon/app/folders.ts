@@ -1,4 +1,4 @@
-import { nth, result } from '../ex/store';
+import { nth, result } from './store';
 import { type FolderAction, review, setting, type Step } from './actions';
 import { type Db, isHeld, newFolder, remembering, withFolder, without } from './db';
 import { resolveSettings } from './settings';

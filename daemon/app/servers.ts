@@ -1,4 +1,4 @@
-import { nth, result } from '../ex/store';
+import { nth, result } from './store';
 import { review, type ServerAction, type Step } from './actions';
 import { clientsOf, type Db, remembering, windowsOf, withFolder } from './db';
 

@@ -1,4 +1,4 @@
-import { isInside } from '../../protocol/files';
+import { isInside } from '../../protocol/platform/files';
 import { DEFAULT_SETTINGS, type Settings } from '../../protocol/settings';
 import { type Db, windowsOf } from './db';
 

@@ -1,16 +1,16 @@
 // Plans a batch of edits over many files, and commits it only if every edit can be made.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Failure, messageOf } from '../../protocol/failure';
-import { withoutBom } from '../../protocol/files';
-import { Refusal, type Source } from '../clojure/address';
-import { fileContext } from '../clojure/listing';
-import { mend } from '../clojure/mend';
-import { type Change, type Edit, plan, required } from '../clojure/plan';
-import { read } from '../clojure/reader';
+import { withoutBom } from '../../protocol/platform/files';
+import { Refusal, type Source } from '../clojure/edit/address';
+import { fileContext } from '../clojure/edit/listing';
+import { mend } from '../clojure/repair/mend';
+import { type Change, type Edit, plan, required } from '../clojure/edit/plan';
+import { read } from '../clojure/syntax/reader';
 import type { Call } from '../tools/tool';
-import { displayPath, resolveFile } from './access';
-import { MAX_FILE_BYTES, requireWritable, tooLarge } from './disk';
-import { type Document, readDocument, requireText, sourceOf } from './documents';
+import { displayPath, resolveFile } from '../project/access';
+import { MAX_FILE_BYTES, requireWritable, tooLarge } from '../project/disk';
+import { type Document, readDocument, requireText, sourceOf } from '../project/documents';
 import { withFiles } from './locks';
 import { commit, type Write } from './transaction';
 

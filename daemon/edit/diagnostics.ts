@@ -4,8 +4,8 @@ import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { messageOf } from '../../protocol/failure';
 import { MB } from '../../protocol/limits';
-import { AwaitDiagnostics, type Diagnostic } from '../../protocol/window-messages';
-import type { Document } from './documents';
+import { AwaitDiagnostics, type Diagnostic } from '../../protocol/messages/window';
+import type { Document } from '../project/documents';
 
 const KONDO_MS = 5000;
 

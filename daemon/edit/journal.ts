@@ -2,10 +2,10 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { Failure } from '../../protocol/failure';
 import { MB } from '../../protocol/limits';
-import { applySplices, invert } from '../clojure/layout';
-import type { Window } from '../window';
-import { requireWritable } from './disk';
-import { readDocument } from './documents';
+import { applySplices, invert } from '../clojure/edit/layout';
+import type { Window } from '../editor/window';
+import { requireWritable } from '../project/disk';
+import { readDocument } from '../project/documents';
 import { withFiles } from './locks';
 import { commit, removeEmptyDirectories, type Write, type Written } from './transaction';
 

@@ -1,9 +1,9 @@
 // What an agent is told about the files of a batch.
-import { linesOf } from '../clojure/address';
-import { Lines } from '../clojure/lines';
-import { describeError, read } from '../clojure/reader';
+import { linesOf } from '../clojure/edit/address';
+import { Lines } from '../clojure/syntax/lines';
+import { describeError, read } from '../clojure/syntax/reader';
 import type { Call } from '../tools/tool';
-import { displayPath } from './access';
+import { displayPath } from '../project/access';
 import { isChanged, type PlannedFile } from './batch';
 import { editorDiagnostics, verdictOf } from './diagnostics';
 import { countNewlines, diffOf } from './diff';

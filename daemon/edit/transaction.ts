@@ -2,12 +2,12 @@
 import { mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { explain, Failure, messageOf } from '../../protocol/failure';
-import { isInside, type StagedWrite, stageWrite, writeAtomically } from '../../protocol/files';
-import { EditBuffer, SaveBuffer } from '../../protocol/window-messages';
-import { invert, type Splice } from '../clojure/layout';
-import { WINDOW_ANSWER_MS } from '../window';
-import { readBytes } from './disk';
-import type { Document, OpenBuffer } from './documents';
+import { isInside, type StagedWrite, stageWrite, writeAtomically } from '../../protocol/platform/files';
+import { EditBuffer, SaveBuffer } from '../../protocol/messages/window';
+import { invert, type Splice } from '../clojure/edit/layout';
+import { WINDOW_ANSWER_MS } from '../editor/window';
+import { readBytes } from '../project/disk';
+import type { Document, OpenBuffer } from '../project/documents';
 
 export interface Write {
   document: Document;

@@ -2,7 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import datascript, { type Database } from 'datascript';
 import { messageOf } from '../../protocol/failure';
-import type { OutputEntry } from '../../protocol/messages';
+import type { OutputEntry } from '../../protocol/messages/daemon';
 
 export type WorkerRequest = { entries: OutputEntry[] } | { firstLine: number; query: string; inputs: unknown[] };
 export type WorkerReply = { result: unknown; total?: number } | { error: string };

@@ -1,9 +1,9 @@
 // The code that agents evaluated in one folder, on disk: a header line, then one JSON record per line.
 import { appendFileSync, copyFileSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { writeAtomically } from '../../protocol/files';
+import { writeAtomically } from '../../protocol/platform/files';
 import { MB } from '../../protocol/limits';
-import type { OutputEntry } from '../../protocol/messages';
-import { asideName, parseJson } from '../stored';
+import type { OutputEntry } from '../../protocol/messages/daemon';
+import { asideName, parseJson } from '../support/stored';
 import { Ring } from './ring';
 
 const FORMAT = 1;

@@ -1,6 +1,6 @@
 // DataScript's JavaScript API has string attributes and no regex literals; users write keywords and #"…".
 import { Failure, messageOf } from '../../protocol/failure';
-import { children, describeError, read } from '../clojure/reader';
+import { children, describeError, read } from '../clojure/syntax/reader';
 
 const TOKEN = /#"((?:[^"\\]|\\.)*)"|"(?:[^"\\]|\\.)*"|;[^\n]*|:(output\/[\w-]+)/gs;
 

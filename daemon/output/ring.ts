@@ -1,5 +1,5 @@
 import { MB } from '../../protocol/limits';
-import type { OutputEntry } from '../../protocol/messages';
+import type { OutputEntry } from '../../protocol/messages/daemon';
 
 const MAX_ENTRIES = 100_000;
 const MAX_BYTES = 32 * MB;

@@ -1,4 +1,4 @@
-import type { Image } from '../../protocol/messages';
+import type { Image } from '../../protocol/messages/daemon';
 
 // Base64 may be wrapped at 76 or 64 columns. Anything looser would swallow the words after an image.
 const DATA_URL =

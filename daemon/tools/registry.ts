@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import { balanceBrackets } from './balance-brackets';
-import { clojureDocs } from './clojuredocs';
-import { editFiles } from './edit-files';
-import { editorContext } from './editor-context';
-import { evaluateCode } from './evaluate-code';
-import { interrupt } from './interrupt';
-import { listSessions } from './list-sessions';
-import { loadFile } from './load-file';
-import { outputLog } from './output-log';
-import { readForms } from './read-forms';
-import { runTests } from './run-tests';
-import { insertForm, replaceForm } from './single-edit';
-import { symbolInfo } from './symbol-info';
+import { balanceBrackets } from './edit/balance-brackets';
+import { clojureDocs } from './repl/clojuredocs';
+import { editFiles } from './edit/edit-files';
+import { editorContext } from './project/editor-context';
+import { evaluateCode } from './repl/evaluate-code';
+import { interrupt } from './repl/interrupt';
+import { listSessions } from './repl/list-sessions';
+import { loadFile } from './repl/load-file';
+import { outputLog } from './repl/output-log';
+import { readForms } from './project/read-forms';
+import { runTests } from './repl/run-tests';
+import { insertForm, replaceForm } from './edit/single-edit';
+import { symbolInfo } from './project/symbol-info';
 import type { Tool } from './tool';
-import { undoEdit } from './undo-edit';
+import { undoEdit } from './edit/undo-edit';
 
 export const TOOLS: Tool[] = [
   evaluateCode,

@@ -1,6 +1,6 @@
 // Turns what a tool returns into a reply of bounded size.
-import type { ToolReply } from '../../protocol/messages';
-import { cutMarker } from '../repl/capture';
+import type { ToolReply } from '../../protocol/messages/daemon';
+import { cutMarker } from '../repl/jobs/capture';
 import { ImageCollector } from './images';
 import { Verbatim } from './tool';
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { Caller } from '../../protocol/messages';
+import type { Caller } from '../../protocol/messages/daemon';
 import { MAX_TIMEOUT_MS, type Settings } from '../../protocol/settings';
-import { isNamespaceName, isSymbol } from '../clojure/literal';
-import type { Scope } from '../edit/access';
-import type { Runtime } from '../runtime';
-import type { Workspace } from '../workspace';
+import { isNamespaceName, isSymbol } from '../clojure/syntax/literal';
+import type { Scope } from '../project/access';
+import type { Runtime } from '../app/runtime';
+import type { Workspace } from '../app/workspace';
 
 /** Who calls, from where. */
 export interface Call {

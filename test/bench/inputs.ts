@@ -1,4 +1,4 @@
-import { read } from '../../daemon/clojure/reader';
+import { read } from '../../daemon/clojure/syntax/reader';
 import { libraries, sourcesOf } from '../support/corpus';
 
 export const TARGET = '(defn bench-target [x]';

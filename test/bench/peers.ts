@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import datascript from 'datascript';
 import { buildSync } from 'esbuild';
 import parinfer from 'parinfer';
-import { Decoder, encode } from '../../daemon/repl/bencode';
+import { Decoder, encode } from '../../daemon/repl/nrepl/bencode';
 import { sourcesOf } from '../support/corpus';
 import { contents, type Home, project, ROOT, run, scratch } from '../support/product';
 import { startJvm } from '../support/repls';
@@ -64,7 +64,7 @@ async function edits(home: Home) {
 async function outline() {
   // Bundled, as in the product.
   const outfile = join(scratch(), 'outline.cjs');
-  buildSync({ entryPoints: [join(ROOT, 'daemon/clojure/outline.ts')], outfile, bundle: true, format: 'cjs' });
+  buildSync({ entryPoints: [join(ROOT, 'daemon/clojure/syntax/outline.ts')], outfile, bundle: true, format: 'cjs' });
   const bundled = createRequire(outfile)(outfile);
   const { text } = sourcesOf(['clojure']).find(({ path }) => path.endsWith('clojure/core.clj'))!;
   const [ours, peer] = await medians(

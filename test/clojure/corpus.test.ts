@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { Lines } from '../../daemon/clojure/lines';
-import { read } from '../../daemon/clojure/reader';
+import { Lines } from '../../daemon/clojure/syntax/lines';
+import { read } from '../../daemon/clojure/syntax/reader';
 import { hasCorpus, libraries, sourcesOf } from '../support/corpus';
 import { clojureClasspath, hasJvm } from '../support/needs';
 import { measure, multiLineForms } from '../support/slips';

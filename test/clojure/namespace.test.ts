@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { namespaceOf } from '../../daemon/clojure/namespace';
+import { namespaceOf } from '../../daemon/clojure/analysis/namespace';
 
 it.each([
   ['(:require shop.cart :reload)', ['shop.cart']],

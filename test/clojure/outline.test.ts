@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { outline } from '../../daemon/clojure/outline';
+import { outline } from '../../daemon/clojure/syntax/outline';
 
 it.each([
   ['(ns ^{:doc "x"} a.b)', 'ns', 'a.b'],

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { textOf } from '../../daemon/clojure/address';
-import { applySplices, invert } from '../../daemon/clojure/layout';
-import { plan } from '../../daemon/clojure/plan';
-import { sourceOf } from '../../daemon/edit/documents';
+import { textOf } from '../../daemon/clojure/edit/address';
+import { applySplices, invert } from '../../daemon/clojure/edit/layout';
+import { plan } from '../../daemon/clojure/edit/plan';
+import { sourceOf } from '../../daemon/project/documents';
 
 const SEEDED = { seed: 7, numRuns: 1000 };
 const body = fc.constantFrom('1', '\n  [x]\n  (inc x)', '"a\n  ; b"', '\\)', '; c\n\t2', '{:a   1\n      :b 2}', '\n0');

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Lines } from '../../daemon/clojure/lines';
-import { children, describeError, read } from '../../daemon/clojure/reader';
+import { Lines } from '../../daemon/clojure/syntax/lines';
+import { children, describeError, read } from '../../daemon/clojure/syntax/reader';
 
 const spans = (text: string, forms = read(text).forms) => forms.map(({ start, end }) => text.slice(start, end));
 

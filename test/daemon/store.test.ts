@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nth, Placeholder, result, Store } from '../../daemon/ex/store';
+import { nth, Placeholder, result, Store } from '../../daemon/app/store';
 
 function recorder(effect) {
   const store = new Store<any[], any, any>([], {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readDocument } from '../../daemon/edit/documents';
+import { readDocument } from '../../daemon/project/documents';
 import { commit } from '../../daemon/edit/transaction';
 import { contents, scratch, write } from '../support/product';
 

@@ -1,6 +1,6 @@
 // `make run`: the main job, step by step, through the real relay.
 import { resolve } from 'node:path';
-import { home as usersHome } from '../../protocol/paths';
+import { home as usersHome } from '../../protocol/platform/paths';
 import { Home } from '../support/product';
 import { show, withSample } from './sample';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Decoder, encode } from '../../daemon/repl/bencode';
+import { Decoder, encode } from '../../daemon/repl/nrepl/bencode';
 
 const SEEDED = { seed: 11, numRuns: 500 };
 const text = fc.string({ unit: 'grapheme' });

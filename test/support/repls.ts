@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readIfPresent } from '../../protocol/files';
+import { readIfPresent } from '../../protocol/platform/files';
 import { clojureClasspath } from './needs';
 import { scratch } from './product';
 

@@ -1,6 +1,6 @@
-import { lexemeAt, skipTrivia } from '../../daemon/clojure/lexer';
-import { read } from '../../daemon/clojure/reader';
-import { repair } from '../../daemon/clojure/repair';
+import { lexemeAt, skipTrivia } from '../../daemon/clojure/syntax/lexer';
+import { read } from '../../daemon/clojure/syntax/reader';
+import { repair } from '../../daemon/clojure/repair/repair';
 import { sourcesOf } from './corpus';
 
 export const multiLineForms = (libraries: string[]) =>

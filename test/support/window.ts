@@ -1,6 +1,6 @@
 // The protocol's side of a window, for feeding the daemon output. test/e2e has the real editor.
 import { join } from 'node:path';
-import { dial } from '../../protocol/ipc';
+import { dial } from '../../protocol/transport/ipc';
 import { contents, type Home } from './product';
 
 export async function greetDaemon(home: Home) {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createConnection } from 'node:net';
-import { Decoder, encode } from '../../../../daemon/repl/bencode';
+import { Decoder, encode } from '../../../../daemon/repl/nrepl/bencode';
 
 /** Opens one nREPL session. Replies that outlive their request, such as a future's output, go to `onBackground`. */
 export async function openNrepl(port: number, onBackground: (reply) => void, onClose: () => void) {

@@ -1,0 +1,196 @@
+/** Where new text goes and how it is spaced. Nothing here reformats what is already in the file. */
+import { entryAcross, type Source, textOf } from './address';
+import type { Entry } from '../syntax/outline';
+import { children, read } from '../syntax/reader';
+
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** The splices are in order, and do not overlap. */
+export function applySplices(text: string, splices: Splice[]): string {
+  let [result, kept] = ['', 0];
+  for (const splice of splices) {
+    result += text.slice(kept, splice.start) + splice.text;
+    kept = splice.end;
+  }
+  return result + text.slice(kept);
+}
+
+/** The splices that take the new text back to `old`. */
+export function invert(old: string, splices: Splice[]): Splice[] {
+  let shift = 0;
+  return splices.map(({ start, end, text }) => {
+    const inverse = { start: start + shift, end: start + shift + text.length, text: old.slice(start, end) };
+    shift += text.length - (end - start);
+    return inverse;
+  });
+}
+
+const toLf = (text: string): string => text.replaceAll('\r\n', '\n');
+
+/** The line ending in use at `offset`. */
+function eolAt(text: string, offset: number): string {
+  const next = text.indexOf('\n', offset);
+  return text[(next >= 0 ? next : text.lastIndexOf('\n')) - 1] === '\r' ? '\r\n' : '\n';
+}
+
+/** A splice of LF text, in the file's own line endings. */
+export const splice = ({ text }: Source, start: number, end: number, added: string): Splice => ({
+  start,
+  end,
+  text: toLf(added).replaceAll('\n', eolAt(text, start)),
+});
+
+// A line break in code, with the next line's indentation. The other branches step over strings and comments.
+const BREAK = /"[^"\\]*(?:\\[^][^"\\]*)*"|\\.|;.*|\n([ \t]*)(?=\S)/g;
+
+/** Whether the later lines of `code` already stand as deep as they should under a first line at `column`. */
+function isIndentedFor(code: string, column: number, old: string): boolean {
+  const indents = [...code.matchAll(BREAK)].flatMap((match) => (match[1] === undefined ? [] : [match[1]]));
+  if (indents.length === 0 || indents.some((indent) => indent.length < column)) return false;
+  const [first, ...rest] = code.split('\n');
+  const oldLines = new Set(toLf(old).split('\n').slice(1));
+  if (rest.some((line) => line.trim() && /^\s/.test(line) && oldLines.has(line))) return true;
+  const depth = indents[0]!.length;
+  const isAlignedToFirstLine = /^[\s([{][^\s]/.test(first!.slice(depth - 1));
+  return depth > 2 && !isAlignedToFirstLine && depth > column;
+}
+
+/** The new code without surrounding blank space, its later lines indented for a first line that follows `margin`. */
+function indented(newCode: string, margin: string, old = ''): string {
+  const ownMargin = /^(?:[ \t]*\r?\n)*([ \t]*)/.exec(newCode)![1]!;
+  const trimmed = toLf(newCode).trim();
+  // The space of the character literal `\ ` is not padding.
+  const code = /(?<!\\)\\$/.test(trimmed) && read(trimmed).errors.length > 0 ? `${trimmed} ` : trimmed;
+  if (!ownMargin && (!margin || isIndentedFor(code, margin.length, old))) return code;
+  return code.replace(BREAK, (match, indent?: string) =>
+    indent === undefined
+      ? match
+      : `\n${margin}${indent.startsWith(ownMargin) ? indent.slice(ownMargin.length) : indent}`,
+  );
+}
+
+interface Surroundings {
+  before: string;
+  after: string;
+  /** Whitespace that reaches the form's column. */
+  margin: string;
+  startsLine: boolean;
+  /** Only a comment, if anything, follows on its last line. */
+  endsLine: boolean;
+}
+
+function surroundings({ text, lines }: Source, entry: Entry): Surroundings {
+  const before = text.slice(lines.start(entry.line), entry.start);
+  const after = text.slice(entry.end, lines.end(entry.endLine));
+  return {
+    before,
+    after,
+    margin: before.replace(/\S/g, ' '),
+    startsLine: before.trim() === '',
+    endsLine: /^\s*(;|$)/.test(after),
+  };
+}
+
+/** What follows the last form of `code`, which can only be comments. */
+export const trailOf = (code: string): string => code.slice(read(code).forms.at(-1)?.end ?? 0);
+
+/** The first line of the comments that stand directly above the form, or the form's own line. */
+function topLine(source: Source, entry: Entry): number {
+  // A line that looks like a comment may be the end of the previous form's string.
+  const isComment = (line: number): boolean =>
+    /^\s*;/.test(source.lines.text(line)) && entryAcross(source, line) === entry.parent;
+  let line = entry.line;
+  while (line > 1 && isComment(line - 1)) line--;
+  return line;
+}
+
+export function replacement(source: Source, entry: Entry, newCode: string): Splice {
+  const { text } = source;
+  const old = textOf(source, entry);
+  let { start, end } = entry;
+  if (toLf(newCode) === toLf(old) || toLf(newCode).trim() === toLf(old)) return { start, end, text: old };
+  const { before, after, margin, startsLine, endsLine } = surroundings(source, entry);
+  let code = indented(newCode, margin, old);
+  // Comments that the agent resends with the form are not doubled.
+  const lead = code.slice(0, read(code).forms[0]?.start ?? 0);
+  const writtenLead = splice(source, start, start, lead).text;
+  if (lead && startsLine && text.endsWith(writtenLead, start) && topLine(source, entry) < entry.line) {
+    start -= writtenLead.length;
+  }
+  const trail = trailOf(code).trim();
+  if (trail && trail === after.trim()) end += after.length;
+  else if (trail.includes(';') && !endsLine) code += `\n${margin}`;
+  else if (/^[^\s,;)\]}]/.test(after) && !/[)\]}"]$/.test(code)) code += ' ';
+  if (/[^\s,([{)\]}"]$/.test(before)) code = ` ${code}`;
+  return splice(source, start, end, code);
+}
+
+export function insertion(source: Source, entry: Entry, newCode: string, position: 'before' | 'after'): Splice {
+  const { lines } = source;
+  const { margin, startsLine, endsLine } = surroundings(source, entry);
+  const code = indented(newCode, margin);
+  const gap = entry.parent ? '\n' : '\n\n';
+  const at = (offset: number, text: string): Splice => splice(source, offset, offset, text);
+  if (position === 'before') {
+    if (!startsLine) return at(entry.start, ` ${code}\n${margin}`);
+    return at(lines.start(topLine(source, entry)), margin + code + gap);
+  }
+  if (endsLine) return at(lines.end(entry.endLine), gap + margin + code);
+  const closesAtOnce = source.text[entry.end] === ')' && !trailOf(code).includes(';');
+  return at(entry.end, `\n${margin}${code}${closesAtOnce ? '' : `\n${margin}`}`);
+}
+
+/** Inserts at a blank or comment line; `container` is the comment form around it, if any. */
+export function insertionAtLine(
+  source: Source,
+  line: number,
+  newCode: string,
+  after: boolean,
+  container?: Entry,
+): Splice {
+  const { lines } = source;
+  const margin = container ? `${surroundings(source, container).margin}  ` : '';
+  const code = margin + indented(newCode, margin);
+  const isBlank = (at: number): boolean => lines.text(at).trim() === '';
+  if (after && !isBlank(line)) return splice(source, lines.end(line), lines.end(line), `\n${code}`);
+  const above = !container && isBlank(line) && line > 1 && !isBlank(line - 1) ? '\n' : '';
+  const below = !container && !isBlank(line) ? '\n\n' : '\n';
+  return splice(source, lines.start(line), lines.start(line), above + code + below);
+}
+
+export function deletion(source: Source, entry: Entry): Splice {
+  const { text, lines } = source;
+  const { before, after, startsLine } = surroundings(source, entry);
+  // A branch of a reader conditional goes with its feature.
+  if (entry.feature) return { start: featureStart(source, entry), end: entry.end, text: '' };
+  if (!startsLine || after.trim()) {
+    const spacesAfter = after.length - after.trimStart().length;
+    const spacesBefore = /^\)?$|^\)\s/.test(after) && !startsLine ? before.length - before.trimEnd().length : 0;
+    const joinsTokens = !spacesAfter && /[^\s([{]$/.test(before) && /^[^\s)]/.test(after);
+    const end = entry.end + (startsLine || /\s$/.test(before) ? spacesAfter : 0);
+    return { start: entry.start - spacesBefore, end, text: joinsTokens ? ' ' : '' };
+  }
+  const isBlank = (line: number): boolean => line < 1 || line > lines.count || lines.text(line).trim() === '';
+  const betweenBlanks = isBlank(entry.line - 1) && isBlank(entry.endLine + 1);
+  const isLast = lines.start(entry.endLine + 1) === text.length;
+  return {
+    start: lines.start(betweenBlanks && isLast ? entry.line - 1 : entry.line),
+    end: lines.start(entry.endLine + (betweenBlanks ? 2 : 1)),
+    text: '',
+  };
+}
+
+function featureStart(source: Source, entry: Entry): number {
+  return children(source.text, entry.parent!).findLast((form) => form.end <= entry.start && !form.discarded)!.start;
+}
+
+/** Appends to `preceding`, the text that the file will have by then. */
+export function appended(source: Source, preceding: string, newCode: string): string {
+  const ending = toLf(preceding.slice(-4));
+  const gap = ending === '' || ending.endsWith('\n\n') ? '' : ending.endsWith('\n') ? '\n' : '\n\n';
+  return splice(source, source.text.length, 0, `${gap}${indented(newCode, '')}\n`).text;
+}

@@ -1,0 +1,58 @@
+import { unescape } from 'node:querystring';
+import { ErrorCode, McpError, type Resource, type ResourceTemplate } from '@modelcontextprotocol/sdk/types.js';
+import type { ToolReply } from '../../../protocol/messages/daemon';
+import type { Settings } from '../../../protocol/settings';
+import { clojureDocs } from '../../tools/repl/clojuredocs';
+import { symbolInfo } from '../../tools/project/symbol-info';
+import replSkill from './skills/backseat-driver/SKILL.md?raw';
+import editSkill from './skills/editing-clojure-files/SKILL.md?raw';
+
+export const INSTRUCTIONS =
+  "These tools work in the user's live Clojure REPL and project. Evaluate to find out instead of guessing. Read with " +
+  'clojure_read_forms, and change Clojure files with clojure_edit_files rather than text edits; load: true also reloads ' +
+  'them. Then check with clojure_run_tests. Paths are relative to the project. The skill:// resources say more.';
+
+const SKILLS = [
+  { name: 'backseat-driver', text: replSkill, setting: 'provideBdSkill' },
+  { name: 'editing-clojure-files', text: editSkill, setting: 'provideEditSkill' },
+] as const;
+
+export const TEMPLATES: ResourceTemplate[] = [
+  {
+    name: 'symbol-info',
+    uriTemplate: '/symbol-info/{symbol}@{session-key}@{namespace}',
+    description: symbolInfo.description,
+  },
+  { name: 'clojuredocs', uriTemplate: '/clojuredocs/{symbol}', description: clojureDocs.description },
+].map((template) => ({ ...template, mimeType: 'application/json' }));
+
+export const listSkills = (settings: Settings): Resource[] =>
+  SKILLS.filter(({ setting }) => settings[setting]).map(({ name, text }) => ({
+    uri: `skill://${name}/SKILL.md`,
+    name,
+    description: /^description: (.*)$/m.exec(text)?.[1],
+    mimeType: 'text/markdown',
+  }));
+
+export async function readResource(
+  uri: string,
+  settings: Settings,
+  call: (tool: string, input: object) => Promise<ToolReply>,
+): Promise<{ mimeType: string; text: string }> {
+  const skill = SKILLS.find(
+    ({ name, setting }) => settings[setting] && uri.replace(/\/SKILL\.md$/, '') === `skill://${name}`,
+  );
+  if (skill) return { mimeType: 'text/markdown', text: skill.text };
+  const [, symbol, replSessionKey, namespace] = (/^\/symbol-info\/(.+)@(.*)@(.+)$/.exec(uri) ?? []).map((part) =>
+    unescape(part),
+  );
+  const documented = /^\/clojuredocs\/(.+)$/.exec(uri)?.[1];
+  if (!symbol && !documented) {
+    throw new McpError(ErrorCode.InvalidParams, `There is no resource ${uri}. See resources/list and its templates.`);
+  }
+  const { text, isError } = await (documented
+    ? call(clojureDocs.name, { clojureSymbol: unescape(documented) })
+    : call(symbolInfo.name, { clojureSymbol: symbol, replSessionKey, namespace }));
+  if (isError) throw new McpError(ErrorCode.InvalidParams, text);
+  return { mimeType: 'application/json', text };
+}

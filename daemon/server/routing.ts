@@ -1,0 +1,81 @@
+// Which folder a client or a call means. Running code in the wrong project is the worst fault, so doubt is refused.
+import { existsSync, statSync } from 'node:fs';
+import { basename, isAbsolute, resolve } from 'node:path';
+import { Failure } from '../../protocol/failure';
+import { innermost, realPath } from '../../protocol/platform/files';
+import type { Place } from '../../protocol/messages/daemon';
+import { canBeProject, projectAround } from '../../protocol/platform/paths';
+import { type Db, foldersOf, isHeld, portOf, windowsOf } from '../app/db';
+import { listSessions, withKey } from '../repl/repls';
+import type { Runtime } from '../app/runtime';
+import type { Tool } from '../tools/tool';
+
+export function existingFolder(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realPath(path);
+  throw new Failure(`${path} is not a folder.`, 'Check the path.');
+}
+
+export function folderForPlace(db: Db, { cwd, folder, port }: Place): string {
+  if (folder !== undefined && canBeProject(existingFolder(folder))) return existingFolder(folder);
+  const held = Object.keys(db.folders).filter((path) => isHeld(db, path));
+  const opened = held.filter((path) => db.remembered[path]?.up || windowsOf(db, path).length > 0);
+  const project = projectAround(existingFolder(cwd), opened);
+  const atPort = port === undefined ? undefined : held.find((path) => portOf(db, path) === port);
+  if (atPort && project && atPort !== project) {
+    throw new Failure(
+      `Port ${port} serves ${atPort}, but this client runs in ${project}.`,
+      "Remove the port from the client's configuration; the relay finds the project by itself.",
+    );
+  }
+  const chosen = atPort ?? project ?? (canBeProject(realPath(cwd)) ? realPath(cwd) : undefined);
+  if (chosen) return chosen;
+  if (held.length === 1 && port === undefined) return held[0]!;
+  throw new Failure(
+    `${cwd} is not a project, and ${port ? `no folder is served on port ${port}` : held.length > 0 ? 'several folders are served' : 'no folder is served'}.`,
+    `Start the client in its project, or give it that project's .calva/mcp-server/port.${held.length > 0 ? ` Served: ${held.join(', ')}` : ''}`,
+  );
+}
+
+interface Hints {
+  folder?: unknown;
+  filePath?: string;
+  edits?: { filePath: string }[];
+  replSessionKey?: string;
+}
+
+function byPath(folders: string[], path: string): string[] {
+  if (!isAbsolute(path)) return folders.filter((folder) => existsSync(resolve(folder, path)));
+  // A path in none of them may be in an additional root; the file check decides.
+  return [innermost(folders, realPath(path)) ?? folders[0]!];
+}
+
+/** The folder of an LM tool call first; for a tool that suits any folder, all that it should cover. */
+export async function foldersForWindowCall(
+  runtime: Runtime,
+  windowId: string,
+  tool: Tool,
+  hints: Hints,
+): Promise<string[]> {
+  const folders = foldersOf(runtime.store.db.windows[windowId]);
+  if (folders.length === 0) throw new Failure('This window has no folder open.', "Open the project's folder.");
+  const path = hints.filePath ?? hints.edits?.[0]?.filePath;
+  let fitting: string[];
+  if (hints.folder !== undefined) {
+    fitting = folders.filter((folder) => folder === hints.folder || basename(folder) === hints.folder);
+  } else if (folders.length === 1 || tool.anyFolder) {
+    return folders;
+  } else if (path !== undefined) {
+    fitting = byPath(folders, path);
+  } else {
+    const found = await Promise.all(folders.map((folder) => listSessions(runtime, folder)));
+    const { replSessionKey: key } = hints;
+    const repls = found.map(({ sessions }) => (key ? withKey(sessions, key) : sessions)[0]?.repl);
+    // Folders inside one project share its REPL.
+    fitting = folders.filter((_, i) => repls[i] && repls.indexOf(repls[i]) === i);
+  }
+  if (fitting.length === 1) return fitting;
+  throw new Failure(
+    'The call does not say which folder of this window it is for.',
+    `Set folder to one of: ${folders.join(', ')}.`,
+  );
+}

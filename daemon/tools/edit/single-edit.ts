@@ -1,0 +1,36 @@
+// The two tools that are a batch of one edit.
+import { z } from 'zod';
+import { BatchFailure } from '../../edit/batch';
+import { applyEdits } from './edit-files';
+import { defineTool, type Tool } from '../tool';
+
+const singleEdit = (type: 'replace' | 'insert', description: string): Tool =>
+  defineTool({
+    name: `${type}_top_level_form`,
+    title: `${type === 'replace' ? 'Replace' : 'Insert'} a top-level form`,
+    referenceName: `${type}-top-level-form`,
+    description,
+    effect: 'edits',
+    input: z.object({
+      filePath: z.string(),
+      line: z.int().min(1).describe("The target form's first line, give or take 2"),
+      targetLineText: z.string().describe("That line's text"),
+      newForm: z.string(),
+    }),
+    whenCut: 'clojure_read_forms shows the file.',
+    returns: 'As `clojure_edit_files`. A miss has `error`, `remedy` and `file-context` at the top level.',
+    async run(input, call) {
+      try {
+        return await applyEdits(call, [{ type, ...input }]);
+      } catch (error) {
+        if (error instanceof BatchFailure) return { ...error.badEdits[0], index: undefined };
+        throw error;
+      }
+    },
+  });
+
+export const replaceForm = singleEdit('replace', 'Replace one top-level Clojure form. An empty newForm deletes it.');
+export const insertForm = singleEdit(
+  'insert',
+  'Insert a top-level Clojure form before the target form, or with an empty targetLineText at a blank line.',
+);

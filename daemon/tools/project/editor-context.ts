@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { Failure } from '../../../protocol/failure';
+import { EditorContext } from '../../../protocol/messages/window';
+import { windowsOf } from '../../app/db';
+import { resolveFile } from '../../project/access';
+import { defineTool } from '../tool';
+
+export const editorContext = defineTool({
+  name: 'clojure_editor_context',
+  title: "See the user's editor",
+  referenceName: 'clojure-editor-context',
+  description:
+    'What the user is looking at: the active file, its namespace, the selection, and the forms at the cursor.',
+  effect: 'reads',
+  anyFolder: true,
+  input: z.object({}),
+  whenCut: 'clojure_read_forms gives a form whole.',
+  returns:
+    '`file`, `line`, `namespace`, `ns-form`, `selection`, `current-form`, `enclosing-form` and `top-level-form`.',
+  async run(_, { runtime, scope, window }) {
+    const editor = runtime.windows.get(window?.id ?? windowsOf(runtime.store.db, scope.folder)[0] ?? '');
+    if (!editor) {
+      throw new Failure(
+        `No editor window has ${scope.folder} open.`,
+        'Open it in VS Code with the calva-bd extension.',
+      );
+    }
+    const context = await editor.ask(EditorContext, {});
+    if (!context)
+      throw new Failure('The active editor does not show a Clojure file.', 'Ask the user which file they mean.');
+    resolveFile(scope, context.file as string);
+    return context;
+  },
+});

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { Failure } from '../../../protocol/failure';
+import { defaultNamespaceOf } from '../../repl/routes/repl';
+import { chooseSession } from '../../repl/repls';
+import { stateOf } from '../../repl/jobs/state';
+import { clojureSymbol, defineTool, namespaceName, replSessionKey } from '../tool';
+
+const FIELDS = [
+  'name',
+  'ns',
+  'doc',
+  'file',
+  'line',
+  'macro',
+  'special-form',
+  'deprecated',
+  'class',
+  'member',
+  'candidates',
+];
+
+export const symbolInfo = defineTool({
+  name: 'clojure_symbol_info',
+  title: 'Look up a symbol',
+  referenceName: 'clojure-symbol',
+  description: "A loaded symbol's docstring, arglists, file and line, from the REPL.",
+  effect: 'reads',
+  input: z.object({
+    clojureSymbol,
+    namespace: namespaceName.optional().describe('Where to resolve it'),
+    replSessionKey,
+  }),
+  returns: '`name`, `ns`, `doc`, `arglists-str`, `file` and `line`, as far as the REPL knows them.',
+  async run({ clojureSymbol, namespace, replSessionKey: key }, call) {
+    const { repl } = await chooseSession(call.runtime, call.scope.folder, key);
+    const ns = namespace ?? stateOf(repl).caller(call.lane, call.who).ns ?? defaultNamespaceOf(repl.dialect);
+    const info = await repl.symbolInfo(clojureSymbol, ns);
+    if (typeof info.name !== 'string' && !info.class && !info.candidates) {
+      throw new Failure(
+        `The REPL knows no ${clojureSymbol} in ${ns}.`,
+        'Check the spelling, and that its namespace is loaded; clojure_load_file loads one.',
+      );
+    }
+    const known = Object.fromEntries(FIELDS.map((field) => [field, info[field]]));
+    return { ...known, 'arglists-str': info['arglists-str'] ?? info['forms-str'] ?? info.arglists };
+  },
+});

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { Failure } from '../../../protocol/failure';
+import { mend, report } from '../../clojure/repair/mend';
+import { read } from '../../clojure/syntax/reader';
+import { evaluateForms, valueFields } from '../../repl/jobs/evaluate';
+import { chooseSession } from '../../repl/repls';
+import { stateOf } from '../../repl/jobs/state';
+import { supervise } from '../../repl/jobs/supervise';
+import { count, defineTool, jobInput, namespaceName } from '../tool';
+
+function requireReadable(code: string): void {
+  const mended = mend(code, 'The code was not run: it');
+  if (mended.changes.length > 0) {
+    throw new Failure(
+      'The code was not run: its brackets do not balance.',
+      'If this repair is what you meant, send it as the code.',
+      report(mended, 'balanced-code'),
+    );
+  }
+  if (read(code).forms.every(({ discarded }) => discarded)) throw new Failure('The code has no form.', 'Send one.');
+}
+
+export const evaluateCode = defineTool({
+  name: 'clojure_evaluate_code',
+  title: 'Evaluate Clojure code',
+  referenceName: 'clojure-eval',
+  description:
+    "Evaluate Clojure or ClojureScript in the user's running REPL. Use it to check what code does instead of guessing. " +
+    'Forms run in order and stop at the first error. Image data URLs come back as images.',
+  effect: 'runs',
+  input: z.object({
+    code: z.string(),
+    namespace: namespaceName.optional().describe('Required first if not loaded. Default: your current one'),
+    replSessionKey: jobInput.replSessionKey.describe('Needed only when there are several sessions'),
+    who: jobInput.who.describe('Your name, if several agents share this client'),
+    description: z.string().optional().describe('Shown to the user'),
+    timeoutMs: jobInput.timeoutMs.describe('Default 30000; then it is interrupted, or reported as running'),
+    background: jobInput.background.describe('Answer at once; the result goes to the output log'),
+    stdin: z.string().optional(),
+    maxLength: count.optional().describe('Items printed per collection. Default 25; 0 is all'),
+    maxDepth: count.optional().describe('Default 7; 0 is all'),
+    maxImages: count.optional().describe('Default 10'),
+    targetRuntimeId: z.int().optional().describe('A shadow-cljs runtime'),
+  }),
+  defaultMaxImages: 10,
+  whenCut: 'Evaluate for a smaller part, or read the output in clojure_repl_output_log.',
+  returns:
+    '`status` (`ok`, `error`, `interrupted` or `running`), `result` (the last value, printed), `ns`, `stdout`, `stderr`, ' +
+    '`session-key`, `error`, `other-whos-since-last`, `notes`. Code that does not read is not run; its repair is in `balanced-code`.',
+  async run(input, call) {
+    const { code, namespace, description, stdin } = input;
+    requireReadable(code);
+    const session = await chooseSession(call.runtime, call.scope.folder, input.replSessionKey);
+    if (input.targetRuntimeId !== undefined) session.repl.requireRuntimeTargeting();
+    const caller = stateOf(session.repl).caller(call.lane, call.who);
+    return supervise(call, session, input, {
+      announcement: [
+        ...(description ? [{ category: 'otherOutput' as const, text: description }] : []),
+        { category: 'evaluatedCode', text: code, ns: namespace ?? caller.ns },
+      ],
+      async work(job) {
+        const ns = namespace ?? caller.ns ?? (await job.defaultNamespace());
+        const outcome = await evaluateForms(job, { code, ns, description, stdin }, call.scope.folder);
+        if (!namespace) caller.ns = outcome.ns;
+        return valueFields(job, outcome);
+      },
+    });
+  },
+});

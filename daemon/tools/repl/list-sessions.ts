@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import type { CalvaSession } from '../../../protocol/messages/window';
+import type { Session } from '../../repl/routes/repl';
+import { listSessions as list, START_A_REPL } from '../../repl/repls';
+import { stateOf } from '../../repl/jobs/state';
+import { defineTool, Verbatim } from '../tool';
+
+function rowOf({ key, projectRoot, repl, details }: Session, allRuntimes: boolean | undefined): object {
+  const builds = (details as Partial<CalvaSession>).builds?.map(({ runtimes = [], ...build }) => ({
+    ...build,
+    runtimeCount: runtimes.length,
+    mostRecentRuntime: runtimes[0],
+    runtimes: allRuntimes ? runtimes : undefined,
+  }));
+  const busy = stateOf(repl).jobs.size > 0 || undefined;
+  return { replSessionKey: key, ...details, projectRoot, route: repl.route, busy, builds };
+}
+
+export const listSessions = defineTool({
+  name: 'clojure_list_sessions',
+  title: 'List REPL sessions',
+  referenceName: 'list-sessions',
+  description: 'List the REPL sessions, with their keys and any shadow-cljs builds and runtimes.',
+  effect: 'reads',
+  anyFolder: true,
+  input: z.object({ includeAllRuntimes: z.boolean().optional() }),
+  returns: '`sessions: [{replSessionKey, projectRoot, route, …}]`, and `notes` on port files that led nowhere.',
+  async run({ includeAllRuntimes }, { runtime, scope, window }) {
+    const folders = window?.folders ?? [scope.folder];
+    const found = await Promise.all(
+      folders.map((folder) => list(runtime, folder, { fresh: true, withRuntimes: true })),
+    );
+    const sessions = found.flatMap((ofFolder, i) =>
+      ofFolder.sessions.map((session) => ({
+        ...rowOf(session, includeAllRuntimes),
+        folder: folders.length > 1 ? folders[i] : undefined,
+      })),
+    );
+    const notes = [...found.flatMap(({ problems }) => problems), ...(sessions.length > 0 ? [] : [START_A_REPL])];
+    return new Verbatim({ sessions, notes: notes.length > 0 ? notes : undefined });
+  },
+});

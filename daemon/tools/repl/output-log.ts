@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { Failure } from '../../../protocol/failure';
+import { OUTPUT_CATEGORIES, type OutputEntry } from '../../../protocol/messages/daemon';
+import { queryLog } from '../../output/datalog';
+import { withoutImages } from '../images';
+import { MAX_REPLY_LENGTH } from '../reply';
+import { count, defineTool, Verbatim } from '../tool';
+
+const DEFAULT_LIMIT = 50;
+// Described, or zod would fold them into a list of types, which some model providers refuse.
+const INPUT_TYPES = [
+  { type: 'string', description: 'Text' },
+  { type: 'number', description: 'A line or time' },
+];
+
+const shown = ({ replSessionKey, shadowBuild, shadowRuntimeId, ...entry }: OutputEntry): object => ({
+  ...entry,
+  'repl-session-key': replSessionKey,
+  'shadow-build': shadowBuild,
+  'shadow-runtime-id': shadowRuntimeId,
+});
+
+export const outputLog = defineTool({
+  name: 'clojure_repl_output_log',
+  title: 'Read the REPL output log',
+  referenceName: 'calva-output',
+  description:
+    'Read what was evaluated and printed in the REPL, by anyone, late and background output included. ' +
+    'Gives the newest entries; pass the last-line of a reply as sinceLine to get what came after.',
+  effect: 'reads',
+  input: z.object({
+    sinceLine: count.optional(),
+    who: z.string().optional().describe("Only this evaluator's; ui is the user"),
+    category: z.enum(OUTPUT_CATEGORIES).optional(),
+    contains: z.string().optional(),
+    limit: z.int().min(1).optional().describe(`Default ${DEFAULT_LIMIT}`),
+    query: z
+      .string()
+      .optional()
+      .describe('Instead of filters: Datalog over :output/line, text, category, who, ns, timestamp, repl-session-key'),
+    inputs: z
+      .array(z.unknown().meta({ anyOf: INPUT_TYPES }))
+      .optional()
+      .describe("The query's :in values after $"),
+    maxImages: count.optional().describe('Default 0'),
+  }),
+  defaultMaxImages: 0,
+  whenCut: 'Ask for fewer entries; `calva-bd output` prints long ones whole.',
+  returns:
+    'With filters: `entries: [{line, category, text, who, timestamp, …}]` oldest first, `last-line`, `dropped` (entries ' +
+    "after `sinceLine` that have left the ring) and `more`. With `query`: the query's result.",
+  async run({ query, inputs = [], ...filter }, { workspace: { output } }) {
+    if (query !== undefined) {
+      const unused = ['sinceLine', 'who', 'category', 'contains', 'limit'].find((name) => name in filter);
+      if (unused) throw new Failure(`${unused} does not apply to a query.`, 'Make it a clause.');
+      const { result, total } = await queryLog(output, query, inputs);
+      const isPartial = Array.isArray(result) && total !== undefined && total > result.length;
+      return new Verbatim(isPartial ? { result, total } : (result ?? null));
+    }
+    const page = output.read({
+      ...filter,
+      limit: filter.limit ?? DEFAULT_LIMIT,
+      maxLength: MAX_REPLY_LENGTH - 1000,
+      sizeOf: (entry) =>
+        JSON.stringify(shown({ ...entry, text: withoutImages(entry.text).slice(0, MAX_REPLY_LENGTH) })).length + 1,
+    });
+    const { entries, lastLine, dropped, more } = page;
+    return new Verbatim({ entries: entries.map(shown), 'last-line': lastLine, dropped, more: more || undefined });
+  },
+});
