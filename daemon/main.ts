@@ -1,10 +1,13 @@
+// Wires the parts together.
 import { setFlagsFromString } from 'node:v8';
 import { thisBuild } from '../protocol/build';
 import { randomToken } from '../protocol/transport/handshake';
-import { claimSocket } from './server/claim';
-import { accept } from './server/control';
-import { log } from './support/log';
 import { Runtime } from './app/runtime';
+import { claimSocket } from './server/claim';
+import { ControlServer } from './server/control';
+import { removePortFile } from './server/mcp/port-file';
+import { FolderServer } from './server/mcp/socket';
+import { log } from './support/log';
 
 const WATCH_MS = 1000;
 
@@ -13,9 +16,16 @@ async function main(): Promise<void> {
   setFlagsFromString('--heap-growing-percent=50');
   // Descendants that are Electron programs would break on it.
   delete process.env.ELECTRON_RUN_AS_NODE;
-  const runtime: Runtime = new Runtime(randomToken(), () => claim?.remove());
+  const secret = randomToken();
+  const runtime: Runtime = new Runtime({
+    listenerFor: (folder) => new FolderServer(runtime, secret, folder),
+    removePortFile,
+    announceExit: (byUser) => control.announceExit(byUser),
+    removeControlSocket: () => claim?.remove(),
+  });
+  const control = new ControlServer(runtime, secret);
   const start = (): void => runtime.store.dispatch([{ type: 'daemon/started', stored: runtime.stateFile.load() }]);
-  const claim = await claimSocket(runtime.secret, start, (channel) => accept(runtime, channel));
+  const claim = await claimSocket(secret, start, (channel) => control.accept(channel));
   if (!claim) process.exit(0);
   log.info(`calva-bd ${thisBuild().version} started as process ${process.pid}.`);
 
@@ -29,7 +39,7 @@ async function main(): Promise<void> {
     // Nobody can reach a daemon that has lost its socket.
     if (!claim.isOurs()) leave();
     // Clients hear of a changed settings file without having to call first.
-    for (const folder of runtime.servers.keys()) runtime.workspace(folder);
+    for (const folder of runtime.listeners.keys()) runtime.workspace(folder);
   }, WATCH_MS);
 }
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { portableEntry, withJsonServer } from '../protocol/client/client-config';
+import { statusTree } from '../protocol/client/status-tree';
 import { explain } from '../protocol/failure';
 import { Status } from '../protocol/messages/daemon';
+import { SetServer } from '../protocol/messages/window';
 import { logPath, PORT_FILE } from '../protocol/platform/paths';
 import { SETTINGS_SECTION } from '../protocol/settings';
-import { statusTree } from '../protocol/client/status-tree';
-import { SetServer } from '../protocol/messages/window';
 import type { Connection } from './connection';
 import type { CursorServers } from './cursor';
 import { type Folder, openFolders } from './folders';

@@ -2,7 +2,6 @@
 import * as vscode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
 import { messageOf } from '../protocol/failure';
-import { within } from '../protocol/platform/time';
 import {
   type CalvaEvaluation,
   type CalvaLoad,
@@ -14,6 +13,7 @@ import {
   LoadFile,
   SymbolInfo,
 } from '../protocol/messages/window';
+import { within } from '../protocol/platform/time';
 import { activeCalva, type CalvaApi, calvaIsAtLeast, calvaVersion, type Printers } from './calva';
 import { findDocument } from './documents';
 import type { Output } from './output';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import * as vscode from 'vscode';
-import { within } from '../protocol/platform/time';
 import type { CalvaSession } from '../protocol/messages/window';
+import { within } from '../protocol/platform/time';
 import { activeCalva, type SessionEvent, type SessionRow } from './calva';
 import { openFolders, realPathOrSame } from './folders';
 

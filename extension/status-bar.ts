@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
-import { SETTINGS_SECTION } from '../protocol/settings';
 import { ServerChanged } from '../protocol/messages/window';
+import { SETTINGS_SECTION } from '../protocol/settings';
 import type { ConnectionState } from './connection';
 import { cursorMcp } from './cursor';
 import { openFolders } from './folders';

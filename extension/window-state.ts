@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { SETTINGS_SECTION } from '../protocol/settings';
 import type { WindowFacts } from '../protocol/messages/window';
+import { SETTINGS_SECTION } from '../protocol/settings';
 import { calvaVersion } from './calva';
 import { openFolders, settingsOf, userSettings } from './folders';
 

@@ -1,10 +1,10 @@
 // call and eval.
 import { text } from 'node:stream/consumers';
 import { connectDaemon } from '../../protocol/client/connect';
+import { printable } from '../../protocol/client/printable';
 import { Failure, messageOf } from '../../protocol/failure';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../../protocol/limits';
 import { CallTool, type ToolReply } from '../../protocol/messages/daemon';
-import { printable } from '../../protocol/client/printable';
 import { print, say, UsageError } from './terminal';
 
 async function readArgument(argument: string): Promise<string> {

@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleBuild, RELAY_BUNDLE } from '../../protocol/client/bundles';
 import { findDaemon, requireCompatible } from '../../protocol/client/connect';
-import { Failure, messageOf } from '../../protocol/failure';
-import { readIfPresent, realPath } from '../../protocol/platform/files';
-import { type DaemonStatus, type FolderStatus, Status } from '../../protocol/messages/daemon';
-import { home, PORT_FILE, projectAround } from '../../protocol/platform/paths';
 import { inline } from '../../protocol/client/printable';
+import { Failure, messageOf } from '../../protocol/failure';
+import { type DaemonStatus, type FolderStatus, Status } from '../../protocol/messages/daemon';
+import { readIfPresent, realPath } from '../../protocol/platform/files';
+import { home, PORT_FILE, projectAround } from '../../protocol/platform/paths';
 import { dialFolder } from '../relay/folder-socket';
 import { colors, print } from './terminal';
 

@@ -3,11 +3,11 @@ import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { DAEMON_BUNDLES, installBundles, RELAY_BUNDLE } from '../../protocol/client/bundles';
 import { connectDaemon, findDaemon } from '../../protocol/client/connect';
-import { Failure } from '../../protocol/failure';
-import { realPath } from '../../protocol/platform/files';
-import { Down, type NbbProgram, Status, Stop, Up } from '../../protocol/messages/daemon';
-import { PORT_FILE, projectAround } from '../../protocol/platform/paths';
 import { inline } from '../../protocol/client/printable';
+import { Failure } from '../../protocol/failure';
+import { Down, type NbbProgram, Status, Stop, Up } from '../../protocol/messages/daemon';
+import { realPath } from '../../protocol/platform/files';
+import { PORT_FILE, projectAround } from '../../protocol/platform/paths';
 import { before } from '../../protocol/platform/time';
 import { print, say } from './terminal';
 

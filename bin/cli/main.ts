@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { Argument, Command, CommanderError, InvalidArgumentError } from 'commander';
 import { thisBuild } from '../../protocol/build';
 import { explain } from '../../protocol/failure';
+import { Relay } from '../relay/relay';
 import { call, evaluate } from './call';
 import { doctor } from './doctor';
 import { down, restart, stop, up } from './lifecycle';
@@ -9,7 +10,6 @@ import { logs, output } from './output';
 import { CLIENTS, setup } from './setup';
 import { status } from './status';
 import { say, UsageError } from './terminal';
-import { Relay } from '../relay/relay';
 
 const program = new Command('calva-bd')
   .description('Lets AI agents evaluate, inspect and edit Clojure through your REPL.')

@@ -3,11 +3,11 @@ import { createReadStream, statSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectDaemon } from '../../protocol/client/connect';
-import { Failure } from '../../protocol/failure';
 import { Link } from '../../protocol/client/link';
+import { inline, printable } from '../../protocol/client/printable';
+import { Failure } from '../../protocol/failure';
 import { ClearOutput, type OutputEntry, ReadOutput } from '../../protocol/messages/daemon';
 import { logPath } from '../../protocol/platform/paths';
-import { inline, printable } from '../../protocol/client/printable';
 import { colors, print, say } from './terminal';
 
 const FOLLOW_MS = 100;

@@ -1,7 +1,7 @@
 import { findDaemon, requireCompatible } from '../../protocol/client/connect';
-import { Status } from '../../protocol/messages/daemon';
 import { printable } from '../../protocol/client/printable';
 import { statusTree } from '../../protocol/client/status-tree';
+import { Status } from '../../protocol/messages/daemon';
 import { colors, print, say } from './terminal';
 
 export async function status({ json }: { json?: boolean }): Promise<number> {

@@ -1,13 +1,13 @@
 // Gets an authenticated connection to a folder's MCP server.
 import { readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
-import { Failure } from '../../protocol/failure';
-import { greet, MAX_HANDSHAKE_BYTES } from '../../protocol/transport/handshake';
-import { type LineReader, readLines } from '../../protocol/transport/lines';
 import type { Link } from '../../protocol/client/link';
+import { Failure } from '../../protocol/failure';
 import { type Caller, type Place, Serve, type Served } from '../../protocol/messages/daemon';
 import { secretPath } from '../../protocol/platform/paths';
 import { before, within } from '../../protocol/platform/time';
+import { greet, MAX_HANDSHAKE_BYTES } from '../../protocol/transport/handshake';
+import { type LineReader, readLines } from '../../protocol/transport/lines';
 
 const ANSWER_MS = 10_000;
 const ATTEMPTS = 3;

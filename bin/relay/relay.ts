@@ -1,11 +1,11 @@
 // Moves lines between stdio and a folder's MCP socket, and keeps the client connected when the socket is not.
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
+import { Link } from '../../protocol/client/link';
 import { explain, Failure, messageOf } from '../../protocol/failure';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../../protocol/limits';
-import { readLines } from '../../protocol/transport/lines';
-import { Link } from '../../protocol/client/link';
 import type { Place } from '../../protocol/messages/daemon';
+import { readLines } from '../../protocol/transport/lines';
 import { openFolderSocket } from './folder-socket';
 
 const RETRY_MS = 1000;

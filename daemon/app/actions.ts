@@ -1,8 +1,8 @@
 import type { NbbProgram } from '../../protocol/messages/daemon';
-import type { LogLevel, SettingName, Settings } from '../../protocol/settings';
 import type { WindowFacts } from '../../protocol/messages/window';
-import { type Outcome, Placeholder } from './store';
+import type { LogLevel, SettingName, Settings } from '../../protocol/settings';
 import type { Db, Stored } from './db';
+import { Placeholder } from './store';
 
 export type Departure = 'idle' | 'signal' | 'stop' | 'restart' | 'upgrade';
 
@@ -47,21 +47,52 @@ export type Effect =
   | { type: 'open-folder'; folder: string }
   | { type: 'release-folder'; folder: string }
   | { type: 'release-caller'; callerId: string }
-  /** Resolves to `[port, problem with the port file]`. */
   | { type: 'listen'; folder: string; ports: number[] }
   | { type: 'stop-listening'; folder: string }
   | { type: 'remove-port-file'; folder: string; port: number }
   | { type: 'announce-lists'; folder: string }
   | { type: 'tell-windows'; folder: string }
-  /** Resolves to `[pid, port]`. */
   | { type: 'start-nbb'; folder: string; program: NbbProgram }
-  /** Resolves to the reason when that nbb ends by itself. */
   | { type: 'await-nbb-end'; folder: string }
   | { type: 'stop-nbb'; folder: string };
 
-export type Step = Outcome<Db, Action, Effect>;
+/** What effects resolve to. The others resolve to nothing. */
+export interface Results {
+  listen: [port: number, portFileProblem?: string];
+  'start-nbb': [pid: number, port: number];
+  /** The reason, when that nbb ends by itself. */
+  'await-nbb-end': string;
+}
 
-export const setting = (folder: string, name: SettingName): Placeholder =>
-  new Placeholder({ from: 'setting', folder, name });
+export type ResultOf<E extends Effect> = E['type'] extends keyof Results ? Results[E['type']] : void;
+
+/** Those of `Keys` under which `T` has a `Value`. */
+type Holding<T, Keys, Value> = Keys extends keyof T ? (T[Keys] extends Value ? Keys : never) : never;
+
+/** The placeholders that are filled in with a `Value`, after an effect that gave a `Result`. */
+type PlaceholderFor<Value, Result> =
+  | Placeholder<{ from: 'setting'; folder: string; name: Holding<Settings, SettingName, Value> }>
+  | (Result extends unknown[] ? Placeholder<{ from: 'nth'; index: Holding<Result, 0 | 1, Value> }> : never)
+  | (Result extends Value ? Placeholder<{ from: 'result' }> : never);
+
+type Template<A, Result = never> = {
+  [Field in keyof A]: Field extends 'type' ? A[Field] : A[Field] | PlaceholderFor<A[Field], Result>;
+};
+
+type WithFollowUps<E> = E extends Effect
+  ? E & { then?: Template<Action, ResultOf<E>>[]; failed?: Template<Action, string>[] }
+  : never;
+
+/** What a handler decides: the next db, more actions, and effects with the actions that follow them. */
+export interface Decision {
+  db?: Db;
+  dxs?: Template<Action>[];
+  fxs?: WithFollowUps<Effect>[];
+}
+
+export const setting = <Name extends SettingName>(
+  folder: string,
+  name: Name,
+): Placeholder<{ from: 'setting'; folder: string; name: Name }> => new Placeholder({ from: 'setting', folder, name });
 
 export const review = (folder: string): Action => ({ type: 'folder/review', folder });

@@ -1,11 +1,11 @@
 import { LOG_LEVELS } from '../../protocol/settings';
-import { type DaemonAction, type Effect, review, type Step } from './actions';
+import { type DaemonAction, type Effect, review, type Decision } from './actions';
 import { type Db, isHeld } from './db';
 
 const isWanted = (db: Db): boolean =>
   Object.keys(db.windows).length > 0 || Object.keys(db.folders).some((folder) => isHeld(db, folder));
 
-export function handleDaemon(db: Db, action: DaemonAction): Step {
+export function handleDaemon(db: Db, action: DaemonAction): Decision {
   switch (action.type) {
     case 'daemon/started': {
       const known = Object.entries(action.stored.remembered);

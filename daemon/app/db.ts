@@ -1,6 +1,6 @@
 import type { NbbProgram } from '../../protocol/messages/daemon';
-import { DEFAULT_SETTINGS, type Settings } from '../../protocol/settings';
 import type { WindowFacts } from '../../protocol/messages/window';
+import { DEFAULT_SETTINGS, type Settings } from '../../protocol/settings';
 
 /** What a folder keeps across restarts. */
 export interface Remembered {

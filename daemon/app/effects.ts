@@ -1,17 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnDaemon } from '../../protocol/client/connect';
 import { messageOf } from '../../protocol/failure';
-import { Stopping } from '../../protocol/messages/daemon';
-import { within } from '../../protocol/platform/time';
 import { ServerChanged } from '../../protocol/messages/window';
-import type { Departure, Effect } from './actions';
-import { portOf, windowsOf } from './db';
-import { log } from '../support/log';
-import { removePortFile } from '../server/mcp/port-file';
-import { FolderServer } from '../server/mcp/socket';
+import { within } from '../../protocol/platform/time';
 import { NbbProcess } from '../repl/launch/nbb';
-import type { Runtime } from './runtime';
-import { Workspace } from './workspace';
+import { log } from '../support/log';
+import type { Departure, Effect, ResultOf } from './actions';
+import { type Db, portOf, windowsOf } from './db';
+import type { Resources } from './resources';
 
 const IDLE_MS = Number(process.env.CALVA_BD_IDLE_MS) || 30 * 60_000;
 /** Lets the last replies and notices leave their sockets. */
@@ -23,17 +19,16 @@ function take<T>(resources: Map<string, T>, key: string): T | undefined {
   return resource;
 }
 
-async function exit(runtime: Runtime, why: Departure): Promise<never> {
+async function exit({ sockets, listeners, nbbs, workspaces }: Resources, why: Departure): Promise<never> {
   log.info(`Exiting (${why}).`);
   try {
-    for (const { rpc } of runtime.channels)
-      rpc.sendNotification(Stopping, { byUser: why === 'stop' }).catch(() => undefined);
+    sockets.announceExit(why === 'stop');
     await sleep(LINGER_MS);
-    for (const resource of [...runtime.servers.values(), ...runtime.nbbs.values()]) resource.close();
-    const closing = [...runtime.workspaces.values()].map((workspace) => workspace.close());
+    for (const resource of [...listeners.values(), ...nbbs.values()]) resource.close();
+    const closing = [...workspaces.values()].map((workspace) => workspace.close());
     await within(1000, Promise.all([...closing, log.flush()]), () => undefined);
     // Last, as a successor may start the moment that it is gone.
-    runtime.removeSocket();
+    sockets.removeControlSocket();
     // The newer build that asked for this may be long gone. `calva-bd restart` starts its own.
     if (why === 'upgrade') spawnDaemon();
   } catch (error) {
@@ -42,50 +37,36 @@ async function exit(runtime: Runtime, why: Departure): Promise<never> {
   process.exit(0);
 }
 
-export function perform(runtime: Runtime, effect: Effect): unknown {
-  const { db } = runtime.store;
-  switch (effect.type) {
-    case 'await-idle':
-      return runtime.activity.idleFor(effect.atOnce ? 0 : IDLE_MS, effect.name, effect.folder);
-    case 'save-state':
-      return runtime.stateFile.save(db);
-    case 'set-log-level':
-      return log.setLevel(effect.level);
-    case 'exit':
-      return exit(runtime, effect.why);
-    case 'open-folder':
-      runtime.workspaces.set(effect.folder, new Workspace(effect.folder));
-      return runtime.workspace(effect.folder);
-    case 'release-folder':
-      return take(runtime.workspaces, effect.folder)?.close();
-    case 'release-caller':
-      return [...runtime.workspaces.values()]
-        .flatMap(({ direct }) => direct.all())
-        .forEach((repl) => repl.releaseLanes((lane) => lane.startsWith(`${effect.callerId}\n`)));
-    case 'listen':
-      if (!runtime.servers.has(effect.folder))
-        runtime.servers.set(effect.folder, new FolderServer(runtime, effect.folder));
-      return runtime.servers.get(effect.folder)!.listen(effect.ports);
-    case 'stop-listening':
-      return take(runtime.servers, effect.folder)?.close();
-    case 'remove-port-file':
-      return removePortFile(effect.folder, effect.port);
-    case 'announce-lists':
-      return runtime.servers.get(effect.folder)?.announceLists();
-    case 'tell-windows':
-      return windowsOf(db, effect.folder).forEach((id) =>
-        runtime.windows.get(id)?.tell(ServerChanged, { folder: effect.folder, port: portOf(db, effect.folder) }),
-      );
-    case 'start-nbb': {
-      const nbb = new NbbProcess(effect.folder, effect.program, (message) =>
-        runtime.workspace(effect.folder).output.stream(message),
-      );
-      runtime.nbbs.set(effect.folder, nbb);
-      return nbb.started;
-    }
-    case 'await-nbb-end':
-      return runtime.nbbs.get(effect.folder)?.ended;
-    case 'stop-nbb':
-      return take(runtime.nbbs, effect.folder)?.close();
-  }
-}
+type Performer<E extends Effect> = (effect: E, resources: Resources, db: Db) => ResultOf<E> | Promise<ResultOf<E>>;
+
+const PERFORMERS: { [E in Effect as E['type']]: Performer<E> } = {
+  'await-idle': ({ atOnce, name, folder }, { activity }) => activity.idleFor(atOnce ? 0 : IDLE_MS, name, folder),
+  'save-state': (_, { stateFile }, db) => stateFile.save(db),
+  'set-log-level': ({ level }) => log.setLevel(level),
+  exit: ({ why }, resources) => exit(resources, why),
+  'open-folder': ({ folder }, resources) => {
+    resources.workspaces.set(folder, resources.newWorkspace(folder));
+    resources.workspace(folder);
+  },
+  'release-folder': ({ folder }, { workspaces }) => take(workspaces, folder)?.close(),
+  'release-caller': ({ callerId }, { workspaces }) => workspaces.forEach(({ repls }) => repls.release(callerId)),
+  listen: ({ folder, ports }, { listeners, sockets }) => {
+    if (!listeners.has(folder)) listeners.set(folder, sockets.listenerFor(folder));
+    return listeners.get(folder)!.listen(ports);
+  },
+  'stop-listening': ({ folder }, { listeners }) => take(listeners, folder)?.close(),
+  'remove-port-file': ({ folder, port }, { sockets }) => sockets.removePortFile(folder, port),
+  'announce-lists': ({ folder }, { listeners }) => listeners.get(folder)?.announceLists(),
+  'tell-windows': ({ folder }, { windows }, db) =>
+    windowsOf(db, folder).forEach((id) => windows.get(id)?.tell(ServerChanged, { folder, port: portOf(db, folder) })),
+  'start-nbb': ({ folder, program }, resources) => {
+    const nbb = new NbbProcess(folder, program, (message) => resources.workspace(folder).output.stream(message));
+    resources.nbbs.set(folder, nbb);
+    return nbb.started;
+  },
+  'await-nbb-end': ({ folder }, { nbbs }) => nbbs.get(folder)!.ended,
+  'stop-nbb': ({ folder }, { nbbs }) => take(nbbs, folder)?.close(),
+};
+
+export const perform = (effect: Effect, resources: Resources, db: Db): unknown =>
+  (PERFORMERS[effect.type] as Performer<Effect>)(effect, resources, db);

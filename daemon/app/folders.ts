@@ -1,19 +1,19 @@
-import { nth, result } from './store';
-import { type FolderAction, review, setting, type Step } from './actions';
+import { type FolderAction, review, setting, type Decision } from './actions';
 import { type Db, isHeld, newFolder, remembering, withFolder, without } from './db';
 import { resolveSettings } from './settings';
+import { nth, result } from './store';
 
 const LISTED_BY = ['enableMcpReplEvaluation', 'provideBdSkill', 'provideEditSkill'] as const;
 
 /** Brings a folder's settings, server and REPL in line with who holds it. */
-function reviewFolder(db: Db, folder: string): Step {
+function reviewFolder(db: Db, folder: string): Decision {
   const before = db.folders[folder];
   // Opening reads the folder's settings, which reviews it again.
   if (!before) return { db: withFolder(db, folder, newFolder), fxs: [{ type: 'open-folder', folder }] };
   const { settings, sent } = resolveSettings(db, folder, before.fileSettings);
   const program = db.remembered[folder]?.up?.nbb;
   const startsNbb = program && before.nbb.state === 'off';
-  const fxs: Step['fxs'] = [
+  const fxs: Decision['fxs'] = [
     { type: 'await-idle', name: `folder ${folder}`, folder, then: [{ type: 'folder/idle', folder }] },
   ];
   if (LISTED_BY.some((name) => settings[name] !== before.settings[name])) fxs.push({ type: 'announce-lists', folder });
@@ -34,7 +34,7 @@ function reviewFolder(db: Db, folder: string): Step {
   };
 }
 
-export function handleFolder(db: Db, action: FolderAction): Step {
+export function handleFolder(db: Db, action: FolderAction): Decision {
   const { folder } = action;
   const current = db.folders[folder];
   switch (action.type) {

@@ -1,11 +1,11 @@
-import type { Action, ClientAction, DaemonAction, FolderAction, ServerAction, Step, WindowAction } from './actions';
+import type { Action, ClientAction, DaemonAction, FolderAction, ServerAction, Decision, WindowAction } from './actions';
 import { handleDaemon } from './daemon';
 import type { Db } from './db';
 import { handleFolder } from './folders';
 import { handleClient, handleWindow } from './peers';
 import { handleServer } from './servers';
 
-export function handle(db: Db, action: Action): Step {
+export function handle(db: Db, action: Action): Decision {
   // Connections that close on the way out must not undo what the successor is to find.
   if (db.phase === 'leaving') return {};
   const [subject] = action.type.split('/');

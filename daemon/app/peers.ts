@@ -1,8 +1,8 @@
 // Windows and MCP clients: those who hold folders open.
-import { type ClientAction, review, type Step, type WindowAction } from './actions';
+import { type ClientAction, review, type Decision, type WindowAction } from './actions';
 import { type Db, foldersOf, without } from './db';
 
-export function handleWindow(db: Db, action: WindowAction): Step {
+export function handleWindow(db: Db, action: WindowAction): Decision {
   const held = foldersOf(db.windows[action.id]);
   switch (action.type) {
     case 'window/announced': {
@@ -27,7 +27,7 @@ export function handleWindow(db: Db, action: WindowAction): Step {
   }
 }
 
-export function handleClient(db: Db, action: ClientAction): Step {
+export function handleClient(db: Db, action: ClientAction): Decision {
   const client = db.clients[action.id];
   switch (action.type) {
     case 'client/joined': {

@@ -1,54 +1,81 @@
 // The imperative shell: the store, and the resources that its effects own.
-import type { Channel } from '../../protocol/transport/ipc';
-import type { SettingName } from '../../protocol/settings';
-import { Activity } from './activity';
-import { type Action, type Effect, review } from './actions';
-import { type Db, emptyDb } from './db';
-import { handle } from './handlers';
+import type { SettingName, Settings } from '../../protocol/settings';
 import { Journal } from '../edit/journal';
-import { perform } from './effects';
-import { Store } from './store';
-import { log } from '../support/log';
-import type { FolderServer } from '../server/mcp/socket';
-import type { NbbProcess } from '../repl/launch/nbb';
-import { StateFile } from './state-file';
 import type { Window } from '../editor/window';
-import type { Workspace } from './workspace';
+import type { NbbProcess } from '../repl/launch/nbb';
+import type { CalvaWindow, Launched } from '../repl/repls';
+import { log } from '../support/log';
+import { type Action, type Effect, review } from './actions';
+import { Activity } from './activity';
+import { type Db, emptyDb, foldersOf, newFolder, windowsOf } from './db';
+import { perform } from './effects';
+import { handle } from './handlers';
+import type { Listener, Resources, Sockets } from './resources';
+import { StateFile } from './state-file';
+import { Store } from './store';
+import { Workspace } from './workspace';
 
-export class Runtime {
+export class Runtime implements Resources {
   readonly activity = new Activity();
   readonly journal = new Journal();
   readonly stateFile = new StateFile();
-  readonly channels = new Set<Channel>();
   readonly windows = new Map<string, Window>();
   readonly workspaces = new Map<string, Workspace>();
-  readonly servers = new Map<string, FolderServer>();
+  readonly listeners = new Map<string, Listener>();
   readonly nbbs = new Map<string, NbbProcess>();
   readonly store: Store<Db, Action, Effect> = new Store<Db, Action, Effect>(emptyDb, {
     handle,
-    perform: (effect) => perform(this, effect),
+    perform: (effect, db) => perform(effect, this, db),
     setting: (db, folder, name) => db.folders[folder]?.settings[name as SettingName],
     onAction: (action) => log.isOn('debug') && log.debug(JSON.stringify(action)),
     onFailure: (effect, message) => log.warn(`${effect.type} failed: ${message}`),
   });
 
-  constructor(
-    readonly secret: string,
-    readonly removeSocket: () => void,
-  ) {}
+  constructor(readonly sockets: Sockets) {}
 
-  /** Opens the folder if need be, and sees that its settings are current. */
   workspace(folder: string): Workspace {
     if (!this.store.db.folders[folder]) this.store.dispatch([review(folder)]);
     const workspace = this.workspaces.get(folder);
     if (!workspace) throw new Error('The daemon is stopping.');
-    const settings = workspace.changedSettings();
+    const settings = workspace.settingsFile.changed();
     if (settings) this.store.dispatch([{ type: 'folder/settings-read', folder, settings }]);
     return workspace;
   }
 
-  windowsByFocus(): Window[] {
+  settings(folder: string): Settings {
+    return (this.store.db.folders[folder] ?? newFolder).settings;
+  }
+
+  newWorkspace(folder: string): Workspace {
+    return new Workspace(folder, {
+      scope: () => ({
+        folder,
+        siblings: windowsOf(this.store.db, folder).flatMap((id) => foldersOf(this.store.db.windows[id])),
+        additionalRoots: this.settings(folder)['editor.additionalRoots'],
+      }),
+      windows: () => this.windowsByFocus(),
+      calvaWindows: () => this.calvaWindows(folder),
+      launched: () => this.launched(folder),
+    });
+  }
+
+  private windowsByFocus(): Window[] {
     const focusedAt = ({ id }: Window): number => this.store.db.windows[id]?.focusedAt ?? 0;
     return [...this.windows.values()].sort((a, b) => focusedAt(b) - focusedAt(a));
+  }
+
+  private calvaWindows(folder: string): CalvaWindow[] {
+    const { db } = this.store;
+    return windowsOf(db, folder).flatMap((id) => {
+      const [window, facts] = [this.windows.get(id), db.windows[id]!];
+      return window && facts.calvaVersion ? [{ window, folders: foldersOf(facts), version: facts.calvaVersion }] : [];
+    });
+  }
+
+  private async launched(folder: string): Promise<Launched> {
+    const db = await this.store.until(({ folders }) => folders[folder]?.nbb.state !== 'starting');
+    const nbb = db.folders[folder]?.nbb;
+    if (nbb?.state === 'running') return { port: nbb.port };
+    return nbb?.state === 'failed' ? { problem: nbb.problem } : {};
   }
 }

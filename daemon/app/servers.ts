@@ -1,6 +1,6 @@
-import { nth, result } from './store';
-import { review, type ServerAction, type Step } from './actions';
+import { review, type ServerAction, type Decision } from './actions';
 import { clientsOf, type Db, remembering, windowsOf, withFolder } from './db';
+import { nth, result } from './store';
 
 function shouldListen(db: Db, folder: string): boolean {
   const { choice, up } = db.remembered[folder] ?? {};
@@ -9,7 +9,7 @@ function shouldListen(db: Db, folder: string): boolean {
   return windowsOf(db, folder).length > 0 && (choice === 'started' || db.folders[folder]!.settings.autoStartMCPServer);
 }
 
-function reviewServer(db: Db, folder: string, asked: number): Step {
+function reviewServer(db: Db, folder: string, asked: number): Decision {
   const { server } = db.folders[folder]!;
   if (server.state === 'starting') return {};
   if (!shouldListen(db, folder)) {
@@ -39,7 +39,7 @@ function reviewServer(db: Db, folder: string, asked: number): Step {
   };
 }
 
-export function handleServer(db: Db, action: ServerAction): Step {
+export function handleServer(db: Db, action: ServerAction): Decision {
   const { folder } = action;
   switch (action.type) {
     case 'server/review':

@@ -2,9 +2,9 @@ import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../../protocol/platform/files';
 import { home } from '../../protocol/platform/paths';
-import type { Stored } from './db';
 import { log } from '../support/log';
 import { asideName } from '../support/stored';
+import type { Stored } from './db';
 
 const FORMAT = 1;
 const NOTHING: Stored = { remembered: {}, userSettings: {} };

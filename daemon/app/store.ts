@@ -3,31 +3,27 @@ import { explain } from '../../protocol/failure';
 
 type Source = { from: 'result' } | { from: 'nth'; index: number } | { from: 'setting'; folder: string; name: string };
 
-/** A class, so that nothing that arrives as JSON can pose as one. */
-export class Placeholder {
-  constructor(readonly source: Source) {}
+/** Stands in an action for a value that is filled in at dispatch. A class, so that no JSON can pose as one. */
+export class Placeholder<S extends Source = Source> {
+  constructor(readonly source: S) {}
 }
 
 /** What the effect resolved to; after a failure, its message. */
 export const result = new Placeholder({ from: 'result' });
-export const nth = (index: number): Placeholder => new Placeholder({ from: 'nth', index });
+export const nth = <Index extends number>(index: Index): Placeholder<{ from: 'nth'; index: Index }> =>
+  new Placeholder({ from: 'nth', index });
 
-export type Template<A> = { [Field in keyof A]: Field extends 'type' ? A[Field] : A[Field] | Placeholder };
+/** An action whose fields may still be placeholders. actions.ts says which fit where. */
+type Unfilled<A> = { [Field in keyof A]: A[Field] | Placeholder };
 
-export interface FollowUps<A> {
-  then?: Template<A>[];
-  failed?: Template<A>[];
-}
-
-export interface Outcome<Db, A, E> {
-  db?: Db;
-  dxs?: Template<A>[];
-  fxs?: (E & FollowUps<A>)[];
+interface FollowUps<A> {
+  then?: Unfilled<A>[];
+  failed?: Unfilled<A>[];
 }
 
 export interface Program<Db, A, E> {
-  handle(db: Db, action: A): Outcome<Db, A, E>;
-  perform(effect: E): unknown;
+  handle(db: Db, action: A): { db?: Db; dxs?: Unfilled<A>[]; fxs?: (E & FollowUps<A>)[] };
+  perform(effect: E, db: Db): unknown;
   setting(db: Db, folder: string, name: string): unknown;
   onAction(action: A): void;
   onFailure(effect: E, message: string): void;
@@ -45,7 +41,7 @@ export class Store<Db, A extends object, E> {
     return this.state;
   }
 
-  dispatch(actions: Template<A>[], effectResult?: unknown): void {
+  dispatch(actions: Unfilled<A>[], effectResult?: unknown): void {
     for (const template of actions) {
       const action = this.enrich(template, effectResult);
       this.program.onAction(action);
@@ -70,10 +66,10 @@ export class Store<Db, A extends object, E> {
     });
   }
 
-  private enrich(template: Template<A>, effectResult: unknown): A {
+  private enrich(template: Unfilled<A>, effectResult: unknown): A {
     const fill = (value: unknown): unknown => {
       if (!(value instanceof Placeholder)) return value;
-      const { source } = value;
+      const { source } = value as Placeholder;
       if (source.from === 'setting') return this.program.setting(this.state, source.folder, source.name);
       return source.from === 'nth' ? (effectResult as unknown[])[source.index] : effectResult;
     };
@@ -83,7 +79,7 @@ export class Store<Db, A extends object, E> {
   private async run(effect: E & FollowUps<A>): Promise<void> {
     let value: unknown;
     try {
-      value = await this.program.perform(effect);
+      value = await this.program.perform(effect, this.state);
     } catch (error) {
       this.program.onFailure(effect, explain(error));
       return this.dispatch(effect.failed ?? [], explain(error));

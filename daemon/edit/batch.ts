@@ -2,15 +2,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Failure, messageOf } from '../../protocol/failure';
 import { withoutBom } from '../../protocol/platform/files';
-import { Refusal, type Source } from '../clojure/edit/address';
+import { type Source, sourceOf } from '../clojure/edit/address';
 import { fileContext } from '../clojure/edit/listing';
-import { mend } from '../clojure/repair/mend';
 import { type Change, type Edit, plan, required } from '../clojure/edit/plan';
+import { mend } from '../clojure/repair/mend';
 import { read } from '../clojure/syntax/reader';
-import type { Call } from '../tools/tool';
-import { displayPath, resolveFile } from '../project/access';
 import { MAX_FILE_BYTES, requireWritable, tooLarge } from '../project/disk';
-import { type Document, readDocument, requireText, sourceOf } from '../project/documents';
+import { type Document, requireText } from '../project/documents';
+import type { EditContext } from './context';
 import { withFiles } from './locks';
 import { commit, type Write } from './transaction';
 
@@ -45,14 +44,20 @@ export class BatchFailure extends Failure {
   }
 }
 
-function badEdit(index: number, error: unknown, context?: string): BadEdit {
-  const known = error instanceof Failure || error instanceof Refusal ? error : undefined;
+function badEdit(index: number, error: unknown, textAround?: (line: number) => string): BadEdit {
+  const known = error instanceof Failure ? error : undefined;
   const remedy = known?.remedy ?? 'Check the path and its permissions.';
-  return { index, error: messageOf(error), remedy, 'file-context': context, ...known?.details };
+  const { nearLine, ...details } = known?.details ?? {};
+  const shown = typeof nearLine === 'number' ? textAround?.(nearLine) : undefined;
+  return { index, error: messageOf(error), remedy, 'file-context': shown, ...details };
 }
 
-function contentOf(call: Call, document: Document, [create, second]: FileEdit[]): { text: string; repairs: string[] } {
-  const name = displayPath(call.scope.folder, document.path);
+function contentOf(
+  context: EditContext,
+  document: Document,
+  [create, second]: FileEdit[],
+): { text: string; repairs: string[] } {
+  const name = context.project.display(document.path);
   if (second) throw new Failure(`The batch creates ${name} twice.`, 'Keep one create edit.');
   if (document.text !== undefined && !create!.overwrite) {
     throw new Failure(`${name} already exists.`, 'Edit its forms, or set overwrite to replace all of it.');
@@ -74,25 +79,18 @@ function requireFewRepairs(edits: FileEdit[]): void {
   );
 }
 
-async function planFile(call: Call, path: string, edits: FileEdit[], bad: BadEdit[]): Promise<PlannedFile> {
-  const document = await readDocument(call.runtime.windowsByFocus(), path);
+async function planFile(context: EditContext, path: string, edits: FileEdit[], bad: BadEdit[]): Promise<PlannedFile> {
+  const document = await context.project.document(path);
   if (document.disk) requireWritable(path);
   requireFewRepairs(edits);
   const creates = edits.filter(({ type }) => type === 'create');
-  const content = creates.length > 0 ? contentOf(call, document, creates) : undefined;
-  const source = sourceOf(content?.text ?? requireText(document, call.scope.folder));
+  const content = creates.length > 0 ? contentOf(context, document, creates) : undefined;
+  const source = sourceOf(content?.text ?? requireText(document, context.project.folder));
   const others = edits.filter(({ type }) => type !== 'create');
-  const { text, changes, refusals } = plan(source, others, call.settings['editor.fuzzyLineTargetingPadding']);
-  const padding = call.settings['editor.lineContextResponsePadding'];
-  for (const { index, refusal } of refusals) {
-    bad.push(
-      badEdit(
-        index,
-        refusal,
-        refusal.line === undefined ? undefined : fileContext(source.lines, refusal.line, padding),
-      ),
-    );
-  }
+  const { text, changes, refusals } = plan(source, others, context.settings['editor.fuzzyLineTargetingPadding']);
+  const padding = context.settings['editor.lineContextResponsePadding'];
+  for (const { index, refusal } of refusals)
+    bad.push(badEdit(index, refusal, (line) => fileContext(source.lines, line, padding)));
   if (text.length > MAX_FILE_BYTES / 3 && Buffer.byteLength(text) > MAX_FILE_BYTES) throw tooLarge(path);
   if (!content) return { document, source, text, changes, splices: changes };
   const splices = [{ start: 0, end: document.text?.length ?? 0, text }];
@@ -104,7 +102,7 @@ export const isChanged = ({ document, splices }: PlannedFile): boolean =>
   splices.some(({ start, end, text }) => text !== document.text?.slice(start, end));
 
 export async function runBatch(
-  call: Call,
+  context: EditContext,
   edits: FileEdit[],
   dryRun: boolean,
 ): Promise<{ files: PlannedFile[]; editId?: string }> {
@@ -112,7 +110,7 @@ export async function runBatch(
   const byPath = new Map<string, FileEdit[]>();
   for (const edit of edits) {
     try {
-      const path = resolveFile(call.scope, edit.filePath);
+      const path = context.project.resolve(edit.filePath);
       if (!byPath.get(path)?.push(edit)) byPath.set(path, [edit]);
     } catch (error) {
       bad.push(badEdit(edit.index, error));
@@ -123,7 +121,7 @@ export async function runBatch(
     for (const [path, ofFile] of byPath) {
       if (byPath.size > 1) await nextTurn();
       try {
-        files.push(await planFile(call, path, ofFile, bad));
+        files.push(await planFile(context, path, ofFile, bad));
       } catch (error) {
         const creates = ofFile.filter(({ type }) => type === 'create');
         for (const { index } of creates.length > 0 ? creates : ofFile) bad.push(badEdit(index, error));
@@ -132,9 +130,9 @@ export async function runBatch(
     if (bad.length > 0) throw new BatchFailure(bad.sort((a, b) => a.index - b.index));
     const writes = files.filter(isChanged);
     if (dryRun || writes.length === 0) return { files };
-    if (call.signal.aborted) throw new Failure('The call was cancelled, so no file was changed.');
+    if (context.signal.aborted) throw new Failure('The call was cancelled, so no file was changed.');
     const written = await commit(writes);
     writes.forEach((file, i) => (file.saved = written[i]!.saved));
-    return { files, editId: call.runtime.journal.record(call.lane, writes, written) };
+    return { files, editId: context.journal.record(context.actor, writes, written) };
   });
 }

@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import type { Source } from '../clojure/edit/address';
-import { applySplices, type Splice } from '../clojure/edit/layout';
+import { applySplices, type Splice } from '../clojure/syntax/splice';
 
 /** Bounds the diff's quadratic worst case. Past it, a hunk shows the old lines and then the new. */
 const MAX_EDIT_LENGTH = 200;

@@ -2,10 +2,10 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { Failure } from '../../protocol/failure';
 import { MB } from '../../protocol/limits';
-import { applySplices, invert } from '../clojure/edit/layout';
-import type { Window } from '../editor/window';
+import { applySplices, invert } from '../clojure/syntax/splice';
 import { requireWritable } from '../project/disk';
-import { readDocument } from '../project/documents';
+import type { Project } from '../project/project';
+import { type Actor, isSameActor } from '../support/actor';
 import { withFiles } from './locks';
 import { commit, removeEmptyDirectories, type Write, type Written } from './transaction';
 
@@ -23,7 +23,7 @@ interface FileRecord {
 
 export interface EditRecord {
   id: string;
-  owner: string;
+  owner: Actor;
   files: FileRecord[];
   bytes: number;
 }
@@ -34,7 +34,7 @@ export class Journal {
   private readonly records = new Map<string, EditRecord>();
   private bytes = 0;
 
-  record(owner: string, writes: Write[], written: Written[]): string {
+  record(owner: Actor, writes: Write[], written: Written[]): string {
     const files = writes.map(({ document, text, splices }, i) => ({
       path: document.path,
       digest: digestOf(written[i]!.content ?? text!),
@@ -57,8 +57,10 @@ export class Journal {
     return id;
   }
 
-  find(owner: string, id?: string): EditRecord {
-    const record = id ? this.records.get(id) : [...this.records.values()].findLast((other) => other.owner === owner);
+  find(owner: Actor, id?: string): EditRecord {
+    const record = id
+      ? this.records.get(id)
+      : [...this.records.values()].findLast((other) => isSameActor(other.owner, owner));
     if (record) return record;
     throw new Failure(
       id ? `There is no edit ${id} to undo.` : 'This client has no edit to undo.',
@@ -66,10 +68,10 @@ export class Journal {
     );
   }
 
-  undo(record: EditRecord, windows: Window[]): Promise<Written[]> {
+  undo(record: EditRecord, project: Project): Promise<Written[]> {
     const paths = record.files.map(({ path }) => path);
     return withFiles(paths, async () => {
-      const writes = await Promise.all(record.files.map((file) => reversal(file, windows)));
+      const writes = await Promise.all(record.files.map((file) => reversal(file, project)));
       const written = await commit(writes);
       for (const { path, madeDirectory } of record.files.toReversed()) removeEmptyDirectories(path, madeDirectory);
       this.forget(record);
@@ -82,8 +84,8 @@ export class Journal {
   }
 }
 
-async function reversal({ path, digest, created, inverse }: FileRecord, windows: Window[]): Promise<Write> {
-  const document = await readDocument(windows, path);
+async function reversal({ path, digest, created, inverse }: FileRecord, project: Project): Promise<Write> {
+  const document = await project.document(path);
   if (document.text === undefined || digestOf(document.text) !== digest) {
     throw new Failure(
       `${path} has changed since that edit, and undoing it would lose the later change.`,

@@ -2,9 +2,8 @@
 import { linesOf } from '../clojure/edit/address';
 import { Lines } from '../clojure/syntax/lines';
 import { describeError, read } from '../clojure/syntax/reader';
-import type { Call } from '../tools/tool';
-import { displayPath } from '../project/access';
 import { isChanged, type PlannedFile } from './batch';
+import type { EditContext } from './context';
 import { editorDiagnostics, verdictOf } from './diagnostics';
 import { countNewlines, diffOf } from './diff';
 
@@ -52,8 +51,12 @@ function diffFor({ document, source, splices, creation }: PlannedFile): string |
 export const wasRepaired = ({ changes, creation }: PlannedFile): boolean =>
   [creation, ...changes].some((change) => change?.repairs.length);
 
-export async function reportFiles(call: Call, files: PlannedFile[], dryRun: boolean): Promise<object[]> {
-  const linting = { folder: call.scope.folder, searchPath: call.caller.path, deadline: Date.now() + LINT_BUDGET_MS };
+export async function reportFiles(
+  { project, searchPath }: EditContext,
+  files: PlannedFile[],
+  dryRun: boolean,
+): Promise<object[]> {
+  const linting = { folder: project.folder, searchPath, deadline: Date.now() + LINT_BUDGET_MS };
   const fromEditors = await Promise.all(
     files.map(async (file) => (!dryRun && isChanged(file) ? editorDiagnostics(file.document) : null)),
   );
@@ -64,7 +67,7 @@ export async function reportFiles(call: Call, files: PlannedFile[], dryRun: bool
       placed.some(({ range }) => range && at >= range.line && at <= range.endLine);
     const edit = { text: file.text, reported: fromEditors[i]!, isEdited };
     reports.push({
-      file: displayPath(call.scope.folder, file.document.path),
+      file: project.display(file.document.path),
       created: file.document.text === undefined || undefined,
       unchanged: !isChanged(file) || undefined,
       edits: placed.map(({ index, range, repairs }) => ({

@@ -2,9 +2,9 @@
 import { mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { explain, Failure, messageOf } from '../../protocol/failure';
-import { isInside, type StagedWrite, stageWrite, writeAtomically } from '../../protocol/platform/files';
 import { EditBuffer, SaveBuffer } from '../../protocol/messages/window';
-import { invert, type Splice } from '../clojure/edit/layout';
+import { isInside, type StagedWrite, stageWrite, writeAtomically } from '../../protocol/platform/files';
+import { invert, type Splice } from '../clojure/syntax/splice';
 import { WINDOW_ANSWER_MS } from '../editor/window';
 import { readBytes } from '../project/disk';
 import type { Document, OpenBuffer } from '../project/documents';

@@ -1,8 +1,8 @@
 import type { NotificationType, RequestType } from 'vscode-jsonrpc/node';
 import { Failure, messageOf } from '../../protocol/failure';
-import type { Channel } from '../../protocol/transport/ipc';
-import { before } from '../../protocol/platform/time';
 import type { OutputBatch } from '../../protocol/messages/window';
+import { before } from '../../protocol/platform/time';
+import type { Channel } from '../../protocol/transport/ipc';
 
 export const WINDOW_ANSWER_MS = 5000;
 

@@ -1,8 +1,8 @@
 // The code that agents evaluated in one folder, on disk: a header line, then one JSON record per line.
 import { appendFileSync, copyFileSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { writeAtomically } from '../../protocol/platform/files';
 import { MB } from '../../protocol/limits';
 import type { OutputEntry } from '../../protocol/messages/daemon';
+import { writeAtomically } from '../../protocol/platform/files';
 import { asideName, parseJson } from '../support/stored';
 import { Ring } from './ring';
 

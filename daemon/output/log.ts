@@ -1,9 +1,9 @@
 import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../protocol/failure';
-import { readIfPresent } from '../../protocol/platform/files';
 import { MB } from '../../protocol/limits';
 import type { OutputEntry, OutputMessage, OutputPage } from '../../protocol/messages/daemon';
+import { readIfPresent } from '../../protocol/platform/files';
 import { ensurePrivateDirectory, home, shortHash } from '../../protocol/platform/paths';
 import { log } from '../support/log';
 import { History } from './history';

@@ -3,8 +3,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { Failure, messageOf } from '../../protocol/failure';
-import { isInside, realPath } from '../../protocol/platform/files';
 import { CLOJURE_EXTENSIONS, isClojurePath } from '../../protocol/limits';
+import { isInside, realPath } from '../../protocol/platform/files';
 
 export interface Scope {
   /** Relative paths start here. */

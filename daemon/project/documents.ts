@@ -1,11 +1,8 @@
 // A document is the text that the user sees: a window's buffer when there is one, or else the disk.
 import { Failure } from '../../protocol/failure';
 import { type BufferState, ReadBuffer } from '../../protocol/messages/window';
-import type { Source } from '../clojure/edit/address';
-import { outline } from '../clojure/syntax/outline';
-import type { Call } from '../tools/tool';
 import type { Window } from '../editor/window';
-import { missingFile, resolveFile } from './access';
+import { missingFile } from './access';
 import { type DiskFile, MAX_FILE_BYTES, readDisk, tooLarge } from './disk';
 
 export interface OpenBuffer extends BufferState {
@@ -44,11 +41,3 @@ export function requireText({ path, text }: Document, folder: string): string {
   if (text === undefined) throw missingFile(folder, path);
   return text;
 }
-
-/** The Clojure file that a call names, which must exist. */
-export async function readNamed({ runtime, scope }: Call, filePath: string): Promise<Document & { text: string }> {
-  const document = await readDocument(runtime.windowsByFocus(), resolveFile(scope, filePath));
-  return { ...document, text: requireText(document, scope.folder) };
-}
-
-export const sourceOf = (text: string): Source => ({ text, ...outline(text) });

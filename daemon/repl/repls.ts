@@ -1,12 +1,13 @@
 // Which REPLs a folder has, and which of them a call means.
 import { extname } from 'node:path';
 import { Failure } from '../../protocol/failure';
+import type { OutputMessage } from '../../protocol/messages/daemon';
+import { ListSessions } from '../../protocol/messages/window';
 import { innermost } from '../../protocol/platform/files';
-import { type CalvaSession, ListSessions } from '../../protocol/messages/window';
-import { foldersOf, windowsOf } from '../app/db';
-import type { Runtime } from '../app/runtime';
+import type { Window } from '../editor/window';
+import type { Project } from '../project/project';
 import { calvaRepl, foldersOfSession } from './routes/calva';
-import type { Found } from './routes/discovery';
+import { DirectRepls, type Found } from './routes/discovery';
 import type { Dialect, Session } from './routes/repl';
 
 export interface Listing {
@@ -15,37 +16,23 @@ export interface Listing {
   withRuntimes?: boolean;
 }
 
-async function calvaSessions(runtime: Runtime, folder: string, withRuntimes: boolean): Promise<Session[]> {
-  const { db } = runtime.store;
-  const ofWindow = async (id: string): Promise<Session[]> => {
-    const [window, facts] = [runtime.windows.get(id)!, db.windows[id]!];
-    const rows: CalvaSession[] = await window.ask(ListSessions, { withRuntimes });
-    return rows
-      .filter(({ projectRoot }) => foldersOfSession(foldersOf(facts), projectRoot).includes(folder))
-      .map((row) => ({
-        key: row.replSessionKey,
-        projectRoot: row.projectRoot ?? folder,
-        repl: calvaRepl(window, row, facts.calvaVersion),
-        details: { ...row, epoch: undefined },
-      }));
-  };
-  // The window focused last wins. If it does not answer, running the code elsewhere would be a guess.
-  for (const id of windowsOf(db, folder).filter((other) => db.windows[other]!.calvaVersion)) {
-    const sessions = runtime.windows.has(id) ? await ofWindow(id) : [];
-    if (sessions.length > 0) return sessions;
-  }
-  return [];
+export interface CalvaWindow {
+  window: Window;
+  folders: string[];
+  version: string;
 }
 
-export async function listSessions(runtime: Runtime, folder: string, listing: Listing = {}): Promise<Found> {
-  const sessions = await calvaSessions(runtime, folder, listing.withRuntimes ?? false);
-  if (sessions.length > 0) return { sessions, problems: [] };
-  const { direct } = runtime.workspace(folder);
-  const db = await runtime.store.until(({ folders }) => folders[folder]?.nbb.state !== 'starting');
-  const nbb = db.folders[folder]?.nbb;
-  const found = await direct.find(nbb?.state === 'running' ? nbb.port : undefined, listing.fresh ?? false);
-  if (nbb?.state === 'failed') found.problems.push(nbb.problem);
-  return found;
+/** The REPL that the daemon has started for the folder, or why that one is gone. */
+export interface Launched {
+  port?: number;
+  problem?: string;
+}
+
+/** What a folder's REPLs need to know of the daemon around them. */
+export interface ReplHost {
+  /** The windows that have Calva and the folder open, the one focused last first. */
+  calvaWindows(): CalvaWindow[];
+  launched(): Promise<Launched>;
 }
 
 export const EXTENSIONS: Record<Dialect, string[]> = {
@@ -74,24 +61,73 @@ export const withKey = (sessions: Session[], key: string): Session[] =>
     ? sessions.filter((session) => session.key === key)
     : sessions.filter(({ alias }) => alias === key);
 
-export async function chooseSession(runtime: Runtime, folder: string, key?: string, path?: string): Promise<Session> {
-  const fitting = ({ sessions }: Found): Session[] =>
-    key ? withKey(sessions, key) : path ? suiting(sessions, path) : sessions;
-  let found = await listSessions(runtime, folder);
-  if (fitting(found).length === 0) found = await listSessions(runtime, folder, { fresh: true });
-  const [session, rival] = fitting(found);
-  if (session && !rival) return session;
-  const problems = found.problems.map((problem) => ` ${problem}`).join('');
-  if (found.sessions.length === 0) throw new Failure(`No REPL is connected for ${folder}.${problems}`, START_A_REPL);
-  const keys = found.sessions.map((other) => other.key).join(', ');
-  throw new Failure(
-    (rival ? 'More than one REPL session fits.' : `There is no REPL session ${key}.`) + problems,
-    `Set replSessionKey to one of: ${keys}.`,
-    {
-      'available-sessions': found.sessions.map((other) => ({
-        'session-key': other.key,
-        'project-root': other.projectRoot,
-      })),
-    },
-  );
+export class Repls {
+  readonly folder: string;
+  private readonly direct: DirectRepls;
+
+  constructor(
+    project: Project,
+    private readonly host: ReplHost,
+    onOutput: (message: OutputMessage) => void,
+  ) {
+    this.folder = project.folder;
+    this.direct = new DirectRepls(project.folder, onOutput);
+  }
+
+  async list(listing: Listing = {}): Promise<Found> {
+    // The window focused last wins. If it does not answer, running the code elsewhere would be a guess.
+    for (const window of this.host.calvaWindows()) {
+      const sessions = await this.sessionsIn(window, listing.withRuntimes ?? false);
+      if (sessions.length > 0) return { sessions, problems: [] };
+    }
+    const { port, problem } = await this.host.launched();
+    const found = await this.direct.find(port, listing.fresh ?? false);
+    if (problem) found.problems.push(problem);
+    return found;
+  }
+
+  /** The one session that has this key, or else that suits this file. */
+  async choose(key?: string, path?: string): Promise<Session> {
+    const fitting = ({ sessions }: Found): Session[] =>
+      key ? withKey(sessions, key) : path ? suiting(sessions, path) : sessions;
+    let found = await this.list();
+    if (fitting(found).length === 0) found = await this.list({ fresh: true });
+    const [session, rival] = fitting(found);
+    if (session && !rival) return session;
+    const problems = found.problems.map((problem) => ` ${problem}`).join('');
+    if (found.sessions.length === 0)
+      throw new Failure(`No REPL is connected for ${this.folder}.${problems}`, START_A_REPL);
+    const keys = found.sessions.map((other) => other.key).join(', ');
+    throw new Failure(
+      (rival ? 'More than one REPL session fits.' : `There is no REPL session ${key}.`) + problems,
+      `Set replSessionKey to one of: ${keys}.`,
+      {
+        'available-sessions': found.sessions.map((other) => ({
+          'session-key': other.key,
+          'project-root': other.projectRoot,
+        })),
+      },
+    );
+  }
+
+  /** Closes the sessions of a caller that has left. */
+  release(callerId: string): void {
+    for (const repl of this.direct.all()) repl.releaseLanes(({ actor }) => actor.callerId === callerId);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.direct.all().map((repl) => repl.close()));
+  }
+
+  private async sessionsIn({ window, folders, version }: CalvaWindow, withRuntimes: boolean): Promise<Session[]> {
+    const rows = await window.ask(ListSessions, { withRuntimes });
+    return rows
+      .filter(({ projectRoot }) => foldersOfSession(folders, projectRoot).includes(this.folder))
+      .map((row) => ({
+        key: row.replSessionKey,
+        projectRoot: row.projectRoot ?? this.folder,
+        repl: calvaRepl(window, row, version),
+        details: { ...row, epoch: undefined },
+      }));
+  }
 }

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { isAbsent } from '../../protocol/client/connect';
 import { writeAtomically } from '../../protocol/platform/files';
-import { type Channel, dial, listen } from '../../protocol/transport/ipc';
 import { ensurePrivateDirectory, home, secretPath, socketPath } from '../../protocol/platform/paths';
+import { type Channel, dial, listen } from '../../protocol/transport/ipc';
 
 export interface Claim {
   /** False once the socket has been removed, or has become a successor's. */

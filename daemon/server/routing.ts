@@ -2,13 +2,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
 import { Failure } from '../../protocol/failure';
-import { innermost, realPath } from '../../protocol/platform/files';
 import type { Place } from '../../protocol/messages/daemon';
+import { innermost, realPath } from '../../protocol/platform/files';
 import { canBeProject, projectAround } from '../../protocol/platform/paths';
 import { type Db, foldersOf, isHeld, portOf, windowsOf } from '../app/db';
-import { listSessions, withKey } from '../repl/repls';
 import type { Runtime } from '../app/runtime';
-import type { Tool } from '../tools/tool';
+import { withKey } from '../repl/repls';
+import type { Aim, Tool } from '../tools/tool';
 
 export function existingFolder(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realPath(path);
@@ -36,13 +36,6 @@ export function folderForPlace(db: Db, { cwd, folder, port }: Place): string {
   );
 }
 
-interface Hints {
-  folder?: unknown;
-  filePath?: string;
-  edits?: { filePath: string }[];
-  replSessionKey?: string;
-}
-
 function byPath(folders: string[], path: string): string[] {
   if (!isAbsolute(path)) return folders.filter((folder) => existsSync(resolve(folder, path)));
   // A path in none of them may be in an additional root; the file check decides.
@@ -54,21 +47,20 @@ export async function foldersForWindowCall(
   runtime: Runtime,
   windowId: string,
   tool: Tool,
-  hints: Hints,
+  aim: Aim & { folder?: unknown },
 ): Promise<string[]> {
   const folders = foldersOf(runtime.store.db.windows[windowId]);
   if (folders.length === 0) throw new Failure('This window has no folder open.', "Open the project's folder.");
-  const path = hints.filePath ?? hints.edits?.[0]?.filePath;
+  const { path, sessionKey: key } = aim;
   let fitting: string[];
-  if (hints.folder !== undefined) {
-    fitting = folders.filter((folder) => folder === hints.folder || basename(folder) === hints.folder);
+  if (aim.folder !== undefined) {
+    fitting = folders.filter((folder) => folder === aim.folder || basename(folder) === aim.folder);
   } else if (folders.length === 1 || tool.anyFolder) {
     return folders;
   } else if (path !== undefined) {
     fitting = byPath(folders, path);
   } else {
-    const found = await Promise.all(folders.map((folder) => listSessions(runtime, folder)));
-    const { replSessionKey: key } = hints;
+    const found = await Promise.all(folders.map((folder) => runtime.workspace(folder).repls.list()));
     const repls = found.map(({ sessions }) => (key ? withKey(sessions, key) : sessions)[0]?.repl);
     // Folders inside one project share its REPL.
     fitting = folders.filter((_, i) => repls[i] && repls.indexOf(repls[i]) === i);

@@ -3,18 +3,18 @@ import { explain } from '../../protocol/failure';
 import type { DaemonStatus, FolderStatus } from '../../protocol/messages/daemon';
 import { within } from '../../protocol/platform/time';
 import { clientsOf, type Db, foldersOf, portOf } from '../app/db';
-import type { Found } from '../repl/routes/discovery';
-import { listSessions } from '../repl/repls';
-import { stateOf } from '../repl/jobs/state';
 import type { Runtime } from '../app/runtime';
+import { stateOf } from '../repl/jobs/state';
+import type { Found } from '../repl/routes/discovery';
 
 const REPL_LISTING_MS = 2000;
 
 async function folderStatus(runtime: Runtime, db: Db, path: string): Promise<FolderStatus> {
-  const { ring } = runtime.workspace(path).output;
+  const { output, repls } = runtime.workspace(path);
+  const { ring } = output;
   const { server, settings } = runtime.store.db.folders[path]!;
   const none = (problem: string): Found => ({ sessions: [], problems: [problem] });
-  const { sessions, problems } = await within(REPL_LISTING_MS, listSessions(runtime, path, { fresh: true }), () =>
+  const { sessions, problems } = await within(REPL_LISTING_MS, repls.list({ fresh: true }), () =>
     none('A window or REPL did not answer within 2 s.'),
   ).catch((error: unknown) => none(explain(error)));
   return {

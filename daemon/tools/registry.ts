@@ -1,19 +1,19 @@
 import { z } from 'zod';
 import { balanceBrackets } from './edit/balance-brackets';
-import { clojureDocs } from './repl/clojuredocs';
 import { editFiles } from './edit/edit-files';
+import { insertForm, replaceForm } from './edit/single-edit';
+import { undoEdit } from './edit/undo-edit';
 import { editorContext } from './project/editor-context';
+import { readForms } from './project/read-forms';
+import { symbolInfo } from './project/symbol-info';
+import { clojureDocs } from './repl/clojuredocs';
 import { evaluateCode } from './repl/evaluate-code';
 import { interrupt } from './repl/interrupt';
 import { listSessions } from './repl/list-sessions';
 import { loadFile } from './repl/load-file';
 import { outputLog } from './repl/output-log';
-import { readForms } from './project/read-forms';
 import { runTests } from './repl/run-tests';
-import { insertForm, replaceForm } from './edit/single-edit';
-import { symbolInfo } from './project/symbol-info';
 import type { Tool } from './tool';
-import { undoEdit } from './edit/undo-edit';
 
 export const TOOLS: Tool[] = [
   evaluateCode,

@@ -1,24 +1,25 @@
 import { z } from 'zod';
-import type { Caller } from '../../protocol/messages/daemon';
-import { MAX_TIMEOUT_MS, type Settings } from '../../protocol/settings';
+import { MAX_TIMEOUT_MS } from '../../protocol/settings';
 import { isNamespaceName, isSymbol } from '../clojure/syntax/literal';
-import type { Scope } from '../project/access';
-import type { Runtime } from '../app/runtime';
-import type { Workspace } from '../app/workspace';
+import type { Edits } from '../edit/edits';
+import type { Window } from '../editor/window';
+import type { JobContext } from '../repl/jobs/context';
+import type { Repls } from '../repl/repls';
 
-/** Who calls, from where. */
-export interface Call {
-  runtime: Runtime;
-  workspace: Workspace;
-  scope: Scope;
-  settings: Settings;
-  caller: Caller;
-  who: string;
-  /** The caller and its `who` together: the owner of sessions, interrupts and undo. */
-  lane: string;
-  signal: AbortSignal;
-  /** The window that made the call, and those of its folders that the call is about. */
-  window?: { id: string; folders: string[] };
+/** All that a tool may use: its folder's project, REPLs, edits and output, and who calls. */
+export interface Call extends JobContext {
+  repls: Repls;
+  /** For a tool that suits any folder: those of each folder that the call covers. */
+  replsOfAllFolders: Repls[];
+  edits: Edits;
+  /** The window that made the call, or else the one focused last that has the folder open. */
+  editor?: Window;
+}
+
+/** What in a call's input tells which folder of a multi-root window it is for. */
+export interface Aim {
+  path?: string;
+  sessionKey?: string;
 }
 
 /** A tool's only definition: MCP, the LM tools, `calva-bd call` and docs/tools.md all come from it. */
@@ -32,10 +33,13 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   input: Input;
   /** Options that run code, and so go when evaluation is off. */
   runningOptions?: string[];
+  /** Whether this input makes a tool run code, when its `effect` does not say so. */
+  runsCode?(input: z.infer<Input>): boolean;
+  aim?(input: z.infer<Input>): Aim;
   /** Any folder of a multi-root window will do. */
   anyFolder?: boolean;
-  /** Attach this many images unless the input says otherwise. Without it, images stay text. */
-  defaultMaxImages?: number;
+  /** How many images to attach. Without it, images stay text. */
+  maxImages?(input: z.infer<Input>): number;
   /** How to get what the size limit cut. */
   whenCut?: string;
   /** For the reference page. */
@@ -61,6 +65,9 @@ export const clojureSymbol = z
   .refine(isSymbol, 'is not one symbol');
 export const who = z.string().optional();
 export const replSessionKey = z.string().optional();
+
+export const aimAtSession = (input: { replSessionKey?: string }): Aim => ({ sessionKey: input.replSessionKey });
+export const aimAtFile = (input: { filePath: string }): Aim => ({ path: input.filePath });
 
 export const jobInput = {
   replSessionKey,

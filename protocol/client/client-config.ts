@@ -3,10 +3,10 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
-import { RELAY_BUNDLE } from './bundles';
 import { Failure } from '../failure';
 import { readIfPresent, writeAtomically } from '../platform/files';
 import { DEFAULT_HOME } from '../platform/paths';
+import { RELAY_BUNDLE } from './bundles';
 
 export const SERVER_NAME = 'backseat-driver';
 /** The original extension has used both names; an entry under either is updated in place. */

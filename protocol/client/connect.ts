@@ -3,12 +3,12 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Build, isNewer, thisBuild } from '../build';
-import { DAEMON_BUNDLE, DAEMON_BUNDLES, installBundles } from './bundles';
 import { codeOf, Failure } from '../failure';
-import { type Channel, dial } from '../transport/ipc';
 import { Hello, Retire } from '../messages/daemon';
 import { home, logPath, secretPath, socketPath } from '../platform/paths';
 import { before, endsWithin } from '../platform/time';
+import { type Channel, dial } from '../transport/ipc';
+import { DAEMON_BUNDLE, DAEMON_BUNDLES, installBundles } from './bundles';
 
 const START_MS = 20_000;
 const ANSWER_MS = 10_000;

@@ -1,7 +1,7 @@
-import { connectDaemon, type Daemon, findDaemon, requireCompatible } from './connect';
 import { Failure } from '../failure';
 import { Stopping } from '../messages/daemon';
 import { logPath } from '../platform/paths';
+import { connectDaemon, type Daemon, findDaemon, requireCompatible } from './connect';
 
 const MAX_CRASHES = 5;
 const CRASH_WINDOW_MS = 180_000;

@@ -113,8 +113,11 @@ export const Serve = request<{ place: Place; clientId: string; pid: number }, Se
 export const Up = request<{ folder: string; nbb?: NbbProgram }, Served & { problem?: string }>('folder/up');
 export const Down = request<{ folder: string }, null>('folder/down');
 /** Without a place, the call belongs to the window that sent it. */
-export const CallTool = request<{ tool: string; input: unknown; caller: Caller; place?: Place }, ToolReply>(
-  'tool/call',
-);
+export const CallTool = request<
+  { tool: string; input: unknown; caller: Caller; place?: Place; progressId?: number },
+  ToolReply
+>('tool/call');
+/** Sent during a call that gave a `progressId`. */
+export const ToolProgress = new NotificationType<{ progressId: number; message: string }>('tool/progress');
 export const ReadOutput = request<{ place: Place; sinceLine?: number; limit: number }, OutputPage>('output/read');
 export const ClearOutput = request<{ place: Place }, null>('output/clear');

@@ -1,7 +1,7 @@
 // What passes between the daemon and an editor window. Every path is a real path.
 import { NotificationType } from 'vscode-jsonrpc/node';
-import { type OutputMessage, request } from './daemon';
 import type { Settings } from '../settings';
+import { type OutputMessage, request } from './daemon';
 
 export interface WindowFacts {
   name: string;

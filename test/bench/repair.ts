@@ -1,7 +1,7 @@
 /** Prints the figures in docs/repair.md. Run it with `npx tsx test/bench/repair.ts`. */
 import parinfer from 'parinfer';
-import { read } from '../../daemon/clojure/syntax/reader';
 import { repair } from '../../daemon/clojure/repair/repair';
+import { read } from '../../daemon/clojure/syntax/reader';
 import { heldOutLibraries, tuningLibraries } from '../support/corpus';
 import { measure, multiLineForms } from '../support/slips';
 

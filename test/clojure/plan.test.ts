@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { textOf } from '../../daemon/clojure/edit/address';
-import { applySplices, invert } from '../../daemon/clojure/edit/layout';
+import { sourceOf, textOf } from '../../daemon/clojure/edit/address';
 import { plan } from '../../daemon/clojure/edit/plan';
-import { sourceOf } from '../../daemon/project/documents';
+import { applySplices, invert } from '../../daemon/clojure/syntax/splice';
 
 const SEEDED = { seed: 7, numRuns: 1000 };
 const body = fc.constantFrom('1', '\n  [x]\n  (inc x)', '"a\n  ; b"', '\\)', '; c\n\t2', '{:a   1\n      :b 2}', '\n0');

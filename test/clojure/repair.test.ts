@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { read } from '../../daemon/clojure/syntax/reader';
 import { repair } from '../../daemon/clojure/repair/repair';
+import { read } from '../../daemon/clojure/syntax/reader';
 
 it.each([
   '(comment\n  (f 1)\n  )',

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readDocument } from '../../daemon/project/documents';
 import { commit } from '../../daemon/edit/transaction';
+import { readDocument } from '../../daemon/project/documents';
 import { contents, scratch, write } from '../support/product';
 
 test('a change on disk between read and write is kept, and the rest of the batch rolled back', async () => {

@@ -1,7 +1,7 @@
-import { createVSIX } from '@vscode/vsce';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createVSIX } from '@vscode/vsce';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { hasJvm } from '../support/needs';
 import { startJvm } from '../support/repls';

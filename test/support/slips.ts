@@ -1,6 +1,6 @@
+import { repair } from '../../daemon/clojure/repair/repair';
 import { lexemeAt, skipTrivia } from '../../daemon/clojure/syntax/lexer';
 import { read } from '../../daemon/clojure/syntax/reader';
-import { repair } from '../../daemon/clojure/repair/repair';
 import { sourcesOf } from './corpus';
 
 export const multiLineForms = (libraries: string[]) =>

@@ -1,9 +1,12 @@
 /** Finds the form that an edit means. In doubt it refuses: the wrong form is worse than none. */
-import { type Entry, isComment, type Outline } from '../syntax/outline';
+import { Failure } from '../../../protocol/failure';
+import { type Entry, isComment, type Outline, outline } from '../syntax/outline';
 
 export interface Source extends Outline {
   text: string;
 }
+
+export const sourceOf = (text: string): Source => ({ text, ...outline(text) });
 
 export interface Target {
   line?: number;
@@ -12,17 +15,8 @@ export interface Target {
   dispatch?: string;
 }
 
-/** Why an edit cannot be made. `line` is where the file's context would help. */
-export class Refusal extends Error {
-  constructor(
-    message: string,
-    readonly remedy: string,
-    readonly line?: number,
-    readonly details: Record<string, unknown> = {},
-  ) {
-    super(message);
-  }
-}
+/** For a failure's details: the line around which the file's text would help. */
+export const near = (line: number | undefined): { nearLine?: number } => ({ nearLine: line });
 
 const MAX_LISTED = 20;
 const squeeze = (text: string): string => text.trim().replace(/\s+/g, ' ');
@@ -92,11 +86,11 @@ function around(source: Source, line: number, padding: number): number[] {
   return Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => first + i);
 }
 
-function insideRefusal(source: Source, line: number, entry: Entry): Refusal {
-  return new Refusal(
+function insideFailure(source: Source, line: number, entry: Entry): Failure {
+  return new Failure(
     `Line ${line} is inside ${describe(source, entry)}.`,
     `Target the form's first line, ${entry.line}, or use a patch edit to change a part of it.`,
-    line,
+    near(line),
   );
 }
 
@@ -132,19 +126,19 @@ function findByLine(source: Source, line: number, targetLineText: string, paddin
   if (found.length === 1) return found[0]!;
   if (found.length > 1) {
     const remedy = "Give the exact line, and only that form's text as targetLineText.";
-    throw new Refusal(`The target text fits more than one form: ${list(source, found)}.`, remedy, line);
+    throw new Failure(`The target text fits more than one form: ${list(source, found)}.`, remedy, near(line));
   }
   for (const at of nearby.filter(holdsText)) {
     const enclosing = entryAcross(source, at);
-    if (enclosing) throw insideRefusal(source, at, enclosing);
+    if (enclosing) throw insideFailure(source, at, enclosing);
   }
   const elsewhere = startingWith(source, wanted);
-  throw new Refusal(
+  throw new Failure(
     `No top-level form starts with the target text within ${padding} lines of line ${line}.`,
     elsewhere.length > 0
       ? `That text starts ${list(source, elsewhere)}. If that is the form, retry with its line.`
       : "Find the form in file-context and retry with its first line's number and text, or target it by name.",
-    line,
+    near(line),
   );
 }
 
@@ -156,11 +150,11 @@ function findByName(source: Source, { name, dispatch, line }: Target): Entry {
   if (onLine.length === 1) return onLine[0]!;
   if (fitting.length > 1) {
     const remedy = 'Add dispatch for a defmethod, or the line on which the form starts.';
-    throw new Refusal(`\`${name}\` names more than one form: ${list(source, fitting)}.`, remedy);
+    throw new Failure(`\`${name}\` names more than one form: ${list(source, fitting)}.`, remedy);
   }
   const bare = name!.replace(/^.+\//, '');
   const similar = all.length > 0 ? all : source.entries.filter((entry) => entry.name?.includes(bare));
-  throw new Refusal(
+  throw new Failure(
     `No form defines \`${[name, dispatch].filter(Boolean).join(' ')}\`.`,
     similar.length > 0 ? `The file has ${list(source, similar)}.` : "clojure_read_forms lists the file's forms.",
   );
@@ -169,7 +163,7 @@ function findByName(source: Source, { name, dispatch, line }: Target): Entry {
 export function findForm(source: Source, target: Target, padding: number): Entry {
   if (target.name !== undefined) return findByName(source, target);
   if (target.line === undefined || target.targetLineText === undefined) {
-    throw new Refusal('The edit has no target.', 'Give name, or line with targetLineText.', target.line);
+    throw new Failure('The edit has no target.', 'Give name, or line with targetLineText.', near(target.line));
   }
   return findByLine(source, target.line, target.targetLineText, padding);
 }
@@ -184,13 +178,13 @@ export function findGap(source: Source, { line, targetLineText, name }: Target, 
     return entry && (entry.discarded || !isComment(entry)) ? entry : undefined;
   };
   const enclosing = blocker(line);
-  if (enclosing) throw insideRefusal(source, line, enclosing);
+  if (enclosing) throw insideFailure(source, line, enclosing);
   const gaps = around(source, line, padding).filter((at) => !blocker(at) && squeeze(source.lines.text(at)) === wanted);
   if (gaps.includes(line)) return line;
   if (gaps.length === 1) return gaps[0];
-  throw new Refusal(
+  throw new Failure(
     `Line ${line} is not ${wanted ? 'that comment' : 'blank'}, and ${gaps.length ? 'several lines' : 'no line'} near it ${gaps.length ? 'are' : 'is'}.`,
     'Pick the line from file-context, or insert before or after a named form.',
-    line,
+    near(line),
   );
 }

@@ -1,7 +1,7 @@
 /** Shows source text to an agent: numbered lines, outlines and whole forms. */
-import { labelOf, linesOf, type Source, textOf } from './address';
 import type { Lines } from '../syntax/lines';
 import type { Entry } from '../syntax/outline';
+import { labelOf, linesOf, type Source, textOf } from './address';
 
 const MAX_CONTEXT_LINE = 300;
 

@@ -1,23 +1,14 @@
 /** Turns one file's edits into splices. Every target refers to the text as it was before any of them. */
-import { describe, entryAcross, findForm, findGap, Refusal, type Source, type Target, textOf } from './address';
-import {
-  appended,
-  applySplices,
-  deletion,
-  insertion,
-  insertionAtLine,
-  invert,
-  replacement,
-  splice,
-  type Splice,
-  trailOf,
-} from './layout';
-import { Lines } from '../syntax/lines';
-import { formHash } from './listing';
+import { Failure } from '../../../protocol/failure';
 import { mend } from '../repair/mend';
+import type { BracketChange } from '../repair/repair';
+import { Lines } from '../syntax/lines';
 import type { Entry } from '../syntax/outline';
 import { describeError, read, type Span } from '../syntax/reader';
-import type { BracketChange } from '../repair/repair';
+import { applySplices, invert, type Splice } from '../syntax/splice';
+import { describe, entryAcross, findForm, findGap, near, type Source, type Target, textOf } from './address';
+import { appended, deletion, insertion, insertionAtLine, replacement, splice, trailOf } from './layout';
+import { formHash } from './listing';
 
 export interface Edit extends Target {
   /** Its place in the batch. */
@@ -46,12 +37,12 @@ export interface Plan {
   text: string;
   /** In order of position. */
   changes: Change[];
-  refusals: { index: number; refusal: Refusal }[];
+  refusals: { index: number; refusal: Failure }[];
 }
 
 export function required<Field extends keyof Edit>(edit: Edit, field: Field): NonNullable<Edit[Field]> {
   const value = edit[field];
-  if (value === undefined) throw new Refusal(`A ${edit.type} edit needs ${field}.`, `Add ${field}.`);
+  if (value === undefined) throw new Failure(`A ${edit.type} edit needs ${field}.`, `Add ${field}.`);
   return value;
 }
 
@@ -59,10 +50,9 @@ function targetOf(source: Source, edit: Edit, padding: number): Entry {
   const entry = findForm(source, edit, padding);
   const current = textOf(source, entry);
   if (edit.formHash === undefined || edit.formHash === formHash(current)) return entry;
-  throw new Refusal(
+  throw new Failure(
     `${describe(source, entry)} has changed since it was read.`,
     'Base the edit on its present text, and use the new formHash.',
-    undefined,
     {
       'current-form': current.length < 8000 ? current : 'Read it with clojure_read_forms.',
       formHash: formHash(current),
@@ -74,7 +64,7 @@ function rewrite(source: Source, index: number, entry: Entry, newCode: string): 
   if (newCode.trim() === '') return { ...deletion(source, entry), index, entry, claim: entry, repairs: [] };
   const { text, changes } = mend(newCode, 'newForm');
   if (entry.feature && read(text).forms.filter((form) => !form.discarded).length !== 1) {
-    throw new Refusal('A branch of a reader conditional is exactly one form.', 'Wrap the forms in (do …).');
+    throw new Failure('A branch of a reader conditional is exactly one form.', 'Wrap the forms in (do …).');
   }
   return { ...replacement(source, entry, text), index, entry, claim: entry, repairs: changes };
 }
@@ -85,7 +75,7 @@ function insert(source: Source, edit: Edit, padding: number): Change {
   const entry = line === undefined ? targetOf(source, edit, padding) : entryAcross(source, line);
   if (entry?.parent?.kind === 'conditional' && line === undefined) {
     const remedy = `Insert beside the whole conditional, at line ${entry.parent.line}, or replace it.`;
-    throw new Refusal(`${describe(source, entry)} is a branch of a reader conditional.`, remedy, entry.line);
+    throw new Failure(`${describe(source, entry)} is a branch of a reader conditional.`, remedy, near(entry.line));
   }
   const { text, changes } = mend(nonBlank(edit, 'newForm'), 'newForm');
   const added =
@@ -97,7 +87,7 @@ function insert(source: Source, edit: Edit, padding: number): Change {
 
 function nonBlank(edit: Edit, field: 'newForm' | 'code' | 'oldText'): string {
   const value = required(edit, field);
-  if (value.trim() === '') throw new Refusal(`${field} is empty.`, `Put the text in ${field}.`);
+  if (value.trim() === '') throw new Failure(`${field} is empty.`, `Put the text in ${field}.`);
   return value;
 }
 
@@ -108,10 +98,10 @@ function locatePatch(source: Source, entry: Entry, edit: Edit): Splice {
   const oldText = inFileEndings(nonBlank(edit, 'oldText'));
   const start = form.indexOf(oldText);
   if (start < 0 || form.includes(oldText, start + 1)) {
-    throw new Refusal(
+    throw new Failure(
       `oldText ${start < 0 ? 'does not occur' : 'occurs more than once'} in ${describe(source, entry)}.`,
       start < 0 ? 'Copy it exactly, indentation included.' : 'Include more of the text around it.',
-      entry.line,
+      near(entry.line),
     );
   }
   return { start, end: start + oldText.length, text: inFileEndings(required(edit, 'newText')) };
@@ -128,12 +118,12 @@ function liesIn(text: string, places: BracketChange[], added: Span[]): boolean {
 function patchForm(source: Source, entry: Entry, patches: (Splice & { index: number })[]): Change {
   const sorted = patches.toSorted((a, b) => a.start - b.start);
   if (sorted.some((patch, i) => i > 0 && patch.start < sorted[i - 1]!.end)) {
-    throw new Refusal(`Two patches overlap in ${describe(source, entry)}.`, 'Merge them into one.');
+    throw new Failure(`Two patches overlap in ${describe(source, entry)}.`, 'Merge them into one.');
   }
   const patched = applySplices(textOf(source, entry), sorted);
   const { text, changes, places } = mend(patched, 'The patched form');
   if (!liesIn(patched, places, invert(textOf(source, entry), sorted))) {
-    throw new Refusal('The patch unbalances the form.', 'Give newText as many open and close brackets as oldText has.');
+    throw new Failure('The patch unbalances the form.', 'Give newText as many open and close brackets as oldText has.');
   }
   const change = { index: patches[0]!.index, entry, claim: entry, repairs: changes };
   // The text keeps the indentation that it had in the file, so only a comment at its end needs room.
@@ -144,7 +134,7 @@ function patchForm(source: Source, entry: Entry, patches: (Splice & { index: num
 }
 
 /** Orders the changes, refuses those that collide, and lets neighbours share the whitespace between them. */
-function arrange(changes: Change[], refuse: (index: number, refusal: Refusal) => void): Change[] {
+function arrange(changes: Change[], refuse: (index: number, refusal: Failure) => void): Change[] {
   const sorted = changes.toSorted(
     (a, b) =>
       a.claim.start - b.claim.start ||
@@ -157,7 +147,7 @@ function arrange(changes: Change[], refuse: (index: number, refusal: Refusal) =>
     const previous = arranged.at(-1);
     if (previous && change.claim.start < previous.claim.end) {
       const overlap = `Edits ${previous.index} and ${change.index} touch the same form.`;
-      refuse(change.index, new Refusal(overlap, 'Merge them into one edit.'));
+      refuse(change.index, new Failure(overlap, 'Merge them into one edit.'));
       continue;
     }
     const start = Math.max(change.start, previous?.end ?? 0);
@@ -182,7 +172,7 @@ function endComments(source: Source, changes: Change[]): Change[] {
 }
 
 /** The last guard: each run of top-level forms that was touched, and read before, must read afterwards. */
-function verify(source: Source, changes: Change[], refuse: (index: number, refusal: Refusal) => void): void {
+function verify(source: Source, changes: Change[], refuse: (index: number, refusal: Failure) => void): void {
   const regions: (Span & { changes: Change[]; wasBroken: boolean })[] = [];
   for (const change of changes) {
     let outermost = change.entry;
@@ -203,18 +193,18 @@ function verify(source: Source, changes: Change[], refuse: (index: number, refus
     const [error] = read(text).errors;
     if (!error) continue;
     const message = `The edited form would not read. ${describeError(text, error)}.`;
-    refuse(inside[0]!.index, new Refusal(message, 'Replace the whole enclosing form instead.'));
+    refuse(inside[0]!.index, new Failure(message, 'Replace the whole enclosing form instead.'));
   }
 }
 
 export function plan(source: Source, edits: Edit[], padding: number): Plan {
   const refusals: Plan['refusals'] = [];
-  const refuse = (index: number, refusal: Refusal): void => void refusals.push({ index, refusal });
+  const refuse = (index: number, refusal: Failure): void => void refusals.push({ index, refusal });
   const attempt = (index: number, work: () => void): void => {
     try {
       work();
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Failure)) throw error;
       refuse(index, error);
     }
   };

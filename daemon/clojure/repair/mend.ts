@@ -1,5 +1,5 @@
 /** Puts the outcome of a repair in the words that tools report. */
-import { Refusal } from '../edit/address';
+import { Failure } from '../../../protocol/failure';
 import { Lines } from '../syntax/lines';
 import { describeError } from '../syntax/reader';
 import { type BracketChange, repair, type Repaired } from './repair';
@@ -41,12 +41,11 @@ export function mend(text: string, what: string): Mended {
     report(asMended(candidate), 'text', 1 / result.candidates.length),
   );
   const { line, column } = new Lines(text).position(result.error.offset);
-  throw new Refusal(
+  throw new Failure(
     `${what} does not read. ${describeError(text, result.error)}.`,
     candidates.length > 1
       ? 'More than one repair is plausible. Send the candidate that you meant.'
       : 'Correct it and send it again.',
-    undefined,
     { line, column, candidates },
   );
 }

@@ -1,8 +1,8 @@
 /** Mends the closing brackets of text that does not read, or refuses. docs/repair.md explains how it decides. */
 import { Char, classAt, lexemeAt, skipTrivia } from '../syntax/lexer';
-import { applySplices } from '../edit/layout';
 import { Lines } from '../syntax/lines';
 import { read, type Form, type ReadError, type Span } from '../syntax/reader';
+import { applySplices } from '../syntax/splice';
 import { MARGIN, search } from './search';
 import { splicesOf, type Splice } from './splices';
 import { stepsOf, type Step } from './steps';

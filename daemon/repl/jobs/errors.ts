@@ -1,6 +1,6 @@
 import { displayPath } from '../../project/access';
-import type { Job, Thrown } from './job';
 import { describeException } from '../runtime/programs';
+import type { Job, Thrown } from './job';
 
 interface Described {
   type?: string;

@@ -5,10 +5,10 @@ import { stringLiteral } from '../../clojure/syntax/literal';
 import { read } from '../../clojure/syntax/reader';
 import { digestOf } from '../../edit/journal';
 import type { Dictionary } from '../nrepl/bencode';
+import type { Outcome } from '../routes/repl';
+import { evalWithInput } from '../runtime/programs';
 import { type Job, VALUE_QUOTA } from './job';
 import { ensureNamespace, hasVanished } from './namespaces';
-import { evalWithInput } from '../runtime/programs';
-import type { Outcome } from '../routes/repl';
 import { stateOf } from './state';
 
 /** One piece for each form, with the comments before it. Together they are the code as written. */

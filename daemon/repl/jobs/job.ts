@@ -2,9 +2,9 @@
 import { once } from 'node:events';
 import { MB } from '../../../protocol/limits';
 import { readData, stringLiteral } from '../../clojure/syntax/literal';
+import type { Actor } from '../../support/actor';
 import type { Dictionary } from '../nrepl/bencode';
-import { Capture } from './capture';
-import { printers } from '../runtime/programs';
+import type { Lane } from '../nrepl/lanes';
 import {
   defaultNamespaceOf,
   nbbLoading,
@@ -16,6 +16,8 @@ import {
   type Repl,
   type Sender,
 } from '../routes/repl';
+import { printers } from '../runtime/programs';
+import { Capture } from './capture';
 import { stateOf } from './state';
 
 /** Ends the printing of an infinite value that no length limit stops. */
@@ -51,22 +53,26 @@ export class Job {
 
   constructor(
     readonly repl: Repl,
-    readonly owner: string,
-    private readonly settings: { lane: string; who: string; limits: Limits; targetRuntimeId?: number },
+    private readonly settings: { lane: Lane; limits: Limits; targetRuntimeId?: number },
   ) {
     this.sender = {
       ...settings,
+      who: this.who,
       signal: this.halter.signal,
       onOutput: (stream, text) => this.printed[stream].add(text),
     };
   }
 
-  get lane(): string {
+  get actor(): Actor {
+    return this.lane.actor;
+  }
+
+  get lane(): Lane {
     return this.settings.lane;
   }
 
   get who(): string {
-    return this.settings.who;
+    return this.actor.who;
   }
 
   get isHalted(): boolean {
@@ -85,7 +91,7 @@ export class Job {
 
   /** A job of the same caller that can still ask questions after this one is halted. */
   followUp(): Job {
-    return new Job(this.repl, this.owner, this.settings);
+    return new Job(this.repl, this.settings);
   }
 
   async dialect(): Promise<Dialect> {

@@ -56,7 +56,7 @@ export async function hasVanished(job: Job, ns: string): Promise<boolean> {
   const state = stateOf(job.repl);
   state.namespaces.delete(ns);
   // Its caller could otherwise never leave it.
-  const caller = state.caller(job.owner, job.who);
+  const caller = state.caller(job.actor);
   if (caller.ns === ns) caller.ns = undefined;
   return true;
 }

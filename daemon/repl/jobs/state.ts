@@ -1,11 +1,13 @@
 // What is known about a REPL and its callers, whichever route leads to it.
-import type { Job } from './job';
+import { type Actor, isSameActor } from '../../support/actor';
+import type { Lane } from '../nrepl/lanes';
 import type { Repl } from '../routes/repl';
+import type { Job } from './job';
 
 const MAX_CALLERS = 256;
 
-interface CallerState {
-  who: string;
+/** It is also the lane of its actor's foreground work. */
+interface CallerState extends Lane {
   /** Where its code runs unless it names a namespace. */
   ns?: string;
   /** Who has evaluated since its last call. */
@@ -28,12 +30,16 @@ export class ReplState {
   startedAt?: number;
   /** Its port file led to another REPL before. */
   replacesAnother = false;
-  private readonly callers = new Map<string, CallerState>();
+  private readonly callers = new Set<CallerState>();
 
-  caller(lane: string, who: string): CallerState {
-    const caller = this.callers.get(lane) ?? { who, others: new Set(), hasEvaluated: false };
-    this.callers.delete(lane);
-    this.callers.set(lane, caller);
+  caller(actor: Actor): CallerState {
+    const caller = [...this.callers].find((other) => isSameActor(other.actor, actor)) ?? {
+      actor,
+      others: new Set(),
+      hasEvaluated: false,
+    };
+    this.callers.delete(caller);
+    this.callers.add(caller);
     if (this.callers.size > MAX_CALLERS) this.callers.delete(this.callers.keys().next().value!);
     return caller;
   }
@@ -41,7 +47,7 @@ export class ReplState {
   recordEvaluation(by: CallerState): void {
     by.hasEvaluated = true;
     for (const caller of this.callers.values()) {
-      if (caller !== by && caller.others.size < MAX_CALLERS) caller.others.add(by.who);
+      if (caller !== by && caller.others.size < MAX_CALLERS) caller.others.add(by.actor.who);
     }
   }
 }

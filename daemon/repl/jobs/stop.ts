@@ -1,8 +1,8 @@
 // Interrupts evaluations, and finds out whether they really stopped.
 import { endsWithin, within } from '../../../protocol/platform/time';
 import { stringLiteral } from '../../clojure/syntax/literal';
-import type { Job } from './job';
 import { awaitThreadEnd } from '../runtime/programs';
+import type { Job } from './job';
 import { stateOf } from './state';
 
 const CONFIRM_MS = 8000;
@@ -28,9 +28,10 @@ export async function stop(job: Job): Promise<Stop> {
     if (!(await repl.interrupt(lane))) return 'unsupported';
     if (!(await endsWithin(patience, job.ended))) continue;
     const hasEnded = await threadEnds(job);
-    if (!hasEnded) stateOf(repl).caller(job.owner, job.who).leftRunning = true;
+    const caller = stateOf(repl).caller(job.actor);
+    if (!hasEnded) caller.leftRunning = true;
     // A new session keeps a runaway thread out of the next check, and a background job's is not needed again.
-    if (!hasEnded || lane !== job.owner) repl.releaseLanes((other) => other === lane);
+    if (!hasEnded || lane !== caller) repl.releaseLanes((other) => other === lane);
     return hasEnded ? 'stopped' : 'ignored';
   }
   // A session that answers nothing would keep its caller busy for ever.

@@ -4,10 +4,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Failure, messageOf } from '../../../protocol/failure';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
 import { within } from '../../../protocol/platform/time';
-import type { Call } from '../../tools/tool';
+import type { Session } from '../routes/repl';
+import type { JobContext } from './context';
 import { explainThrown } from './errors';
 import { Job, Thrown } from './job';
-import type { Session } from '../routes/repl';
 import { stateOf } from './state';
 import { stop, UNSTOPPABLE } from './stop';
 
@@ -32,17 +32,16 @@ export interface Report extends Record<string, unknown> {
 }
 
 const IN_THE_LOG = 'Its output and result will be in clojure_repl_output_log.';
-let backgroundJobs = 0;
 
-function newJob(call: Call, { repl }: Session, options: JobOptions): Job {
-  const { settings } = call;
+function newJob(context: JobContext, { repl }: Session, options: JobOptions): Job {
+  const { settings, actor } = context;
   const limits = {
     maxLength: options.maxLength ?? settings['evaluation.maxLength'],
     maxDepth: options.maxDepth ?? settings['evaluation.maxDepth'],
   };
   // In a session of its own, background work leaves its caller free to evaluate.
-  const lane = options.background && repl.hasLanes ? `${call.lane}\n${++backgroundJobs}` : call.lane;
-  return new Job(repl, call.lane, { lane, who: call.who, limits, targetRuntimeId: options.targetRuntimeId });
+  const lane = options.background && repl.hasLanes ? { actor } : stateOf(repl).caller(actor);
+  return new Job(repl, { lane, limits, targetRuntimeId: options.targetRuntimeId });
 }
 
 /** Code is never queued in the REPL behind work of unknown length, where a retry would run it twice. */
@@ -97,27 +96,32 @@ async function cutShort(job: Job, done: Promise<Report>, why: string, cancelled:
   return { status: 'running' };
 }
 
-export async function supervise(call: Call, session: Session, options: JobOptions, task: Task): Promise<Report> {
+export async function supervise(
+  context: JobContext,
+  session: Session,
+  options: JobOptions,
+  task: Task,
+): Promise<Report> {
   const { repl, key } = session;
   const state = stateOf(repl);
-  const caller = state.caller(call.lane, call.who);
-  const { output } = call.workspace;
+  const caller = state.caller(context.actor);
+  const { output } = context;
   const record = (message: Omit<OutputMessage, 'who'>): void =>
-    output.append({ ...message, who: call.who, replSessionKey: key });
-  const job = newJob(call, session, options);
-  const ms = options.timeoutMs ?? call.settings['evaluation.timeoutMs'];
+    output.append({ ...message, who: context.actor.who, replSessionKey: key });
+  const job = newJob(context, session, options);
+  const ms = options.timeoutMs ?? context.settings['evaluation.timeoutMs'];
   let answered = (): void => undefined;
   job.yielded = new Promise<void>((resolve) => (answered = resolve));
-  const cancelled = call.signal.aborted ? Promise.resolve() : once(call.signal, 'abort');
+  const cancelled = context.signal.aborted ? Promise.resolve() : once(context.signal, 'abort');
   const expired = within(ms, Promise.race([cancelled, job.yielded]), () => undefined);
 
   try {
     await takeTurn(job, key, expired);
-    if (call.signal.aborted) job.halt();
+    if (context.signal.aborted) job.halt();
     if (state.replacesAnother && !caller.hasEvaluated) job.notes.push('The REPL was restarted, so its state is new.');
     state.recordEvaluation(caller);
     if (!repl.logs.code) task.announcement.forEach(record);
-    const done = call.runtime.activity.during(call.scope.folder, perform(job, task, call.scope.folder));
+    const done = context.keepAlive(perform(job, task, context.project.folder));
     job.ended = done.then((report) => {
       if (report.error) record({ category: 'otherErrorOutput', text: report.error });
       else if (report.result === undefined) record({ category: 'evaluationResults', text: JSON.stringify(report) });
@@ -128,7 +132,7 @@ export async function supervise(call: Call, session: Session, options: JobOption
     void job.ended.then(async () => {
       await job.yielded;
       state.jobs.delete(job);
-      if (job.lane !== call.lane && !job.isHalted) repl.releaseLanes((lane) => lane === job.lane);
+      if (job.lane !== caller && !job.isHalted) repl.releaseLanes((lane) => lane === job.lane);
     });
 
     let report: Report | undefined;
@@ -138,8 +142,8 @@ export async function supervise(call: Call, session: Session, options: JobOption
       report = { status: 'running', 'last-line': output.lastLine };
     } else {
       report = await Promise.race([done, expired.then(() => undefined)]);
-      const why = call.signal.aborted ? 'The call was cancelled.' : `The deadline of ${ms} ms passed.`;
-      report ??= await cutShort(job, done, why, call.signal.aborted);
+      const why = context.signal.aborted ? 'The call was cancelled.' : `The deadline of ${ms} ms passed.`;
+      report ??= await cutShort(job, done, why, context.signal.aborted);
     }
     job.isDetached = report.status === 'running';
     const others = new Set([...caller.others, ...job.otherWhos]);

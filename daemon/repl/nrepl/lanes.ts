@@ -1,10 +1,16 @@
 // The nREPL sessions of one connection, one for each caller. Each costs the server a thread, so they are bounded.
 import { Failure } from '../../../protocol/failure';
+import type { Actor } from '../../support/actor';
 import type { Nrepl } from './nrepl';
 
 const MAX_SESSIONS = 64;
 
-interface Lane {
+/** Whose nREPL session to use. Lanes are told apart by identity, as an actor has one more for each background job. */
+export interface Lane {
+  actor: Actor;
+}
+
+interface Opened {
   opening: Promise<string>;
   id?: string;
   users: number;
@@ -14,30 +20,30 @@ interface Lane {
 
 export class Lanes {
   /** The one used longest ago first. */
-  private readonly lanes = new Map<string, Lane>();
+  private readonly lanes = new Map<Lane, Opened>();
 
   constructor(private readonly nrepl: Nrepl) {}
 
-  idOf(name: string): string | undefined {
-    return this.lanes.get(name)?.id;
+  idOf(lane: Lane): string | undefined {
+    return this.lanes.get(lane)?.id;
   }
 
   /** Counts one more evaluation in a lane, and gives its total. */
-  countEvaluation(name: string): number {
-    const lane = this.lanes.get(name);
-    return lane ? ++lane.evaluations : 1;
+  countEvaluation(lane: Lane): number {
+    const opened = this.lanes.get(lane);
+    return opened ? ++opened.evaluations : 1;
   }
 
-  async use<T>(name: string, work: (session: string) => Promise<T>): Promise<T> {
-    const lane = this.lanes.get(name) ?? this.open();
-    this.lanes.delete(name);
-    this.lanes.set(name, lane);
-    lane.users++;
+  async use<T>(lane: Lane, work: (session: string) => Promise<T>): Promise<T> {
+    const opened = this.lanes.get(lane) ?? this.open();
+    this.lanes.delete(lane);
+    this.lanes.set(lane, opened);
+    opened.users++;
     try {
-      return await work((lane.id ??= await lane.opening));
+      return await work((opened.id ??= await opened.opening));
     } finally {
-      lane.users--;
-      if ((lane.released || !lane.id) && this.lanes.get(name) === lane) this.release((other) => other === name);
+      opened.users--;
+      if ((opened.released || !opened.id) && this.lanes.get(lane) === opened) this.release((other) => other === lane);
     }
   }
 
@@ -48,34 +54,34 @@ export class Lanes {
   }
 
   /** Moves a lane to a copy of its session. */
-  async renew(name: string): Promise<void> {
-    const lane = this.lanes.get(name);
-    const old = lane?.id;
+  async renew(lane: Lane): Promise<void> {
+    const opened = this.lanes.get(lane);
+    const old = opened?.id;
     if (!old) return;
-    lane.id = await this.clone(old);
+    opened.id = await this.clone(old);
     this.nrepl.closeSession(old);
   }
 
-  release(which: (name: string) => boolean, force = false): void {
-    for (const [name, lane] of this.lanes) {
-      if (!which(name)) continue;
-      lane.released = true;
-      if (lane.users > 0 && !force) continue;
-      this.lanes.delete(name);
-      if (lane.id) this.nrepl.closeSession(lane.id);
+  release(which: (lane: Lane) => boolean, force = false): void {
+    for (const [lane, opened] of this.lanes) {
+      if (!which(lane)) continue;
+      opened.released = true;
+      if (opened.users > 0 && !force) continue;
+      this.lanes.delete(lane);
+      if (opened.id) this.nrepl.closeSession(opened.id);
     }
   }
 
-  private open(): Lane {
+  private open(): Opened {
     if (this.lanes.size >= MAX_SESSIONS) {
-      const [idle] = [...this.lanes].find(([, lane]) => lane.users === 0) ?? [];
+      const [idle] = [...this.lanes].find(([, opened]) => opened.users === 0) ?? [];
       if (idle === undefined) {
         throw new Failure(
           `${MAX_SESSIONS} evaluations are already running.`,
           'Wait for one, or use clojure_interrupt.',
         );
       }
-      this.release((name) => name === idle);
+      this.release((lane) => lane === idle);
     }
     return { opening: this.clone(), users: 0, evaluations: 0 };
   }

@@ -1,8 +1,8 @@
 // The Calva route: one of Calva's sessions, reached through its window.
 import { compareVersions } from '../../../protocol/build';
 import { Failure } from '../../../protocol/failure';
-import { innermost, isInside } from '../../../protocol/platform/files';
 import * as messages from '../../../protocol/messages/window';
+import { innermost, isInside } from '../../../protocol/platform/files';
 import type { Window } from '../../editor/window';
 import type { Dialect, Evaluation, Outcome, Repl, Sender } from './repl';
 

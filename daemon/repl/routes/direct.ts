@@ -4,7 +4,7 @@ import { Failure } from '../../../protocol/failure';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
 import { readData } from '../../clojure/syntax/literal';
 import type { Dictionary } from '../nrepl/bencode';
-import { Lanes } from '../nrepl/lanes';
+import { type Lane, Lanes } from '../nrepl/lanes';
 import { hasStatus, Nrepl, UnknownSession } from '../nrepl/nrepl';
 import { dropSpareLoaders } from '../runtime/programs';
 import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, type Repl, type Sender } from './repl';
@@ -81,17 +81,17 @@ export class DirectRepl implements Repl {
     return this.inLane(sender.lane, (session) => this.runTidily(sender, session, message));
   }
 
-  async interrupt(lane: string): Promise<boolean> {
+  async interrupt(lane: Lane): Promise<boolean> {
     const session = this.lanes.idOf(lane);
     if (this.hasLanes && session) await this.nrepl.ask({ op: 'interrupt', session });
     return this.hasLanes;
   }
 
-  sessionId(lane: string): string | undefined {
+  sessionId(lane: Lane): string | undefined {
     return this.lanes.idOf(lane);
   }
 
-  releaseLanes(which: (lane: string) => boolean, force?: boolean): void {
+  releaseLanes(which: (lane: Lane) => boolean, force?: boolean): void {
     this.lanes.release(which, force);
   }
 
@@ -123,7 +123,7 @@ export class DirectRepl implements Repl {
   }
 
   /** Another client may have closed the lane's session. Then nothing has run, so a new one gets the work. */
-  private inLane(lane: string, work: (session: string) => Promise<Outcome>): Promise<Outcome> {
+  private inLane(lane: Lane, work: (session: string) => Promise<Outcome>): Promise<Outcome> {
     return this.lanes.use(lane, work).catch((error: unknown) => {
       if (!(error instanceof UnknownSession)) throw error;
       this.lanes.release((other) => other === lane, true);

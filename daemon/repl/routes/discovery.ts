@@ -2,13 +2,13 @@
 import { existsSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { codeOf, explain } from '../../../protocol/failure';
-import { isInside, readIfPresent, realPath } from '../../../protocol/platform/files';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
+import { isInside, readIfPresent, realPath } from '../../../protocol/platform/files';
 import { PROJECT_FILES } from '../../../protocol/platform/paths';
 import { walkProject } from '../../project/walk';
+import { stateOf } from '../jobs/state';
 import { DirectRepl } from './direct';
 import type { Session } from './repl';
-import { stateOf } from '../jobs/state';
 
 const SHADOW_PORT_FILE = '.shadow-cljs/nrepl.port';
 // shadow-cljs writes both files, and is to be known by its own.

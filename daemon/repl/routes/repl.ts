@@ -1,13 +1,14 @@
 // What the tools know of a REPL. Calva (calva.ts) and a direct nREPL connection (direct.ts) both provide it.
 import { stringLiteral } from '../../clojure/syntax/literal';
 import type { Dictionary } from '../nrepl/bencode';
+import type { Lane } from '../nrepl/lanes';
 
 export type Dialect = 'clj' | 'bb' | 'nbb' | 'cljs';
 export type Stream = 'stdout' | 'stderr';
 
 export interface Sender {
   /** Whose nREPL session to use, where callers have their own. */
-  lane: string;
+  lane: Lane;
   who: string;
   /** Nothing is sent once this has fired. */
   signal: AbortSignal;
@@ -52,11 +53,11 @@ export interface Repl {
   /** Undefined when the route cannot load exactly this text. */
   load(sender: Sender, file: { path: string; text: string }, options: Dictionary): Promise<Outcome | undefined>;
   /** Without lanes this interrupts everyone's work. False when the REPL has no way to. */
-  interrupt(lane: string): Promise<boolean>;
+  interrupt(lane: Lane): Promise<boolean>;
   /** The nREPL session behind a lane, where the route knows it. */
-  sessionId(lane: string): string | undefined;
+  sessionId(lane: Lane): string | undefined;
   /** A lane that is in use is closed when that ends; `force` gives up on its work. */
-  releaseLanes(which: (lane: string) => boolean, force?: boolean): void;
+  releaseLanes(which: (lane: Lane) => boolean, force?: boolean): void;
   symbolInfo(symbol: string, ns: string): Promise<Record<string, unknown>>;
   clojureDocs(symbol: string): Promise<Record<string, unknown> | undefined>;
   /** Throws unless `targetRuntimeId` would be honoured. */

@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../../protocol/failure';
 import { stringLiteral } from '../../clojure/syntax/literal';
 import { displayPath } from '../../project/access';
-import type { Call } from '../../tools/tool';
+import type { Project } from '../../project/project';
 import { loadText } from '../jobs/evaluate';
 import type { Job } from '../jobs/job';
 import { ensureNamespace } from '../jobs/namespaces';
-import { testRunner } from '../runtime/programs';
 import type { Session } from '../routes/repl';
+import { testRunner } from '../runtime/programs';
 import { type SourceFile, testFiles } from './test-files';
 
 const POLL_MS = 25;
@@ -33,15 +33,15 @@ function forgetTests(job: Job, files: SourceFile[]): Promise<unknown> {
 
 /** `namespaces` and `vars` have been checked to read as single symbols. */
 export async function runTests(
-  call: Call,
+  project: Project,
   session: Session,
   job: Job,
   chosen: { namespaces: string[]; vars: string[] },
 ): Promise<Record<string, unknown>> {
-  const { folder } = call.scope;
+  const { folder } = project;
   const dialect = await job.dialect();
   const wanted = [...new Set([...chosen.namespaces, ...chosen.vars.map((name) => name.split('/')[0]!)])];
-  const { namespaces, toLoad } = await testFiles(call, session, job, wanted);
+  const { namespaces, toLoad } = await testFiles(project, session, job, wanted);
   if (namespaces.length === 0) {
     throw new Failure(`No test namespace for ${session.key} was found in ${folder}.`, 'Name them in namespaces.');
   }

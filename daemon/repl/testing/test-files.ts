@@ -2,16 +2,15 @@
 import { statSync } from 'node:fs';
 import { extname, join, relative } from 'node:path';
 import { isInside, realPath } from '../../../protocol/platform/files';
-import { isNamespaceName } from '../../clojure/syntax/literal';
 import { inLoadOrder, type Namespace, namespaceOf } from '../../clojure/analysis/namespace';
-import { readNamed } from '../../project/documents';
+import { isNamespaceName } from '../../clojure/syntax/literal';
 import { digestOf } from '../../edit/journal';
-import type { Call } from '../../tools/tool';
+import type { Project } from '../../project/project';
 import { walkProject } from '../../project/walk';
 import type { Job } from '../jobs/job';
-import type { Dialect, Session } from '../routes/repl';
-import { EXTENSIONS } from '../repls';
 import { stateOf } from '../jobs/state';
+import { EXTENSIONS } from '../repls';
+import type { Dialect, Session } from '../routes/repl';
 
 const MAX_DEPTH = 20;
 const START_TIME: Partial<Record<Dialect, string>> = {
@@ -79,18 +78,18 @@ function needingLoad(job: Job, files: SourceFile[], tests: SourceFile[]): Source
 }
 
 export async function testFiles(
-  call: Call,
+  project: Project,
   session: Session,
   job: Job,
   wanted: string[],
 ): Promise<{ namespaces: string[]; toLoad: SourceFile[] }> {
-  const { folder } = call.scope;
-  const startedAt = (await startOf(job)) ?? call.workspace.openedAt;
+  const { folder } = project;
+  const startedAt = (await startOf(job)) ?? project.openedAt;
   const root = isInside(folder, session.projectRoot) ? session.projectRoot : folder;
   const index = await indexFiles(root, await job.dialect());
   const files = new Map<string, Promise<SourceFile>>();
   const readFile = async (path: string): Promise<SourceFile> => {
-    const document = await readNamed(call, path);
+    const document = await project.read(path);
     const { text } = document;
     const digest = stateOf(session.repl).loaded.get(document.path)?.digest;
     const isNewer = (): boolean => document.buffer?.dirty || statSync(path).mtimeMs > startedAt;

@@ -2,8 +2,8 @@ import { unescape } from 'node:querystring';
 import { ErrorCode, McpError, type Resource, type ResourceTemplate } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolReply } from '../../../protocol/messages/daemon';
 import type { Settings } from '../../../protocol/settings';
-import { clojureDocs } from '../../tools/repl/clojuredocs';
 import { symbolInfo } from '../../tools/project/symbol-info';
+import { clojureDocs } from '../../tools/repl/clojuredocs';
 import replSkill from './skills/backseat-driver/SKILL.md?raw';
 import editSkill from './skills/editing-clojure-files/SKILL.md?raw';
 

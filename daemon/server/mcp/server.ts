@@ -6,8 +6,8 @@ import { thisBuild } from '../../../protocol/build';
 import type { Caller, ToolReply } from '../../../protocol/messages/daemon';
 import type { Settings } from '../../../protocol/settings';
 import type { Runtime } from '../../app/runtime';
-import { callTool } from '../calls';
 import { availableTools, inputSchemaOf } from '../../tools/registry';
+import { callTool } from '../calls';
 import { INSTRUCTIONS, listSkills, readResource, TEMPLATES } from './resources';
 
 const PROGRESS_MS = 1000;
@@ -50,10 +50,15 @@ export function openConnection(runtime: Runtime, folder: string, relay: Caller, 
   const clientName = (): string => server.getClientVersion()?.name.trim().slice(0, 100) || relay.name;
   const settings = (): Settings => {
     runtime.workspace(folder);
-    return runtime.store.db.folders[folder]!.settings;
+    return runtime.settings(folder);
   };
-  const call = (tool: string, input: unknown, signal: AbortSignal): Promise<ToolReply> =>
-    callTool(runtime, { tool, input, signal, caller: { ...relay, name: clientName() }, from: { folder } });
+  const call = (
+    tool: string,
+    input: unknown,
+    signal: AbortSignal,
+    onProgress: (message: string) => void = () => undefined,
+  ): Promise<ToolReply> =>
+    callTool(runtime, { tool, input, signal, onProgress, caller: { ...relay, name: clientName() }, from: { folder } });
 
   server.oninitialized = () => runtime.store.dispatch([{ type: 'client/named', id: relay.id, name: clientName() }]);
   server.setRequestHandler(mcp.ListToolsRequestSchema, () => ({
@@ -62,12 +67,18 @@ export function openConnection(runtime: Runtime, folder: string, relay: Caller, 
   server.setRequestHandler(mcp.CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
     let progress = 0;
+    let latest: string | undefined;
     const report = (token: mcp.ProgressToken): void => {
-      const update = { progressToken: token, progress: ++progress, message: `Running for ${progress} s` };
+      const update = { progressToken: token, progress: ++progress, message: latest ?? `Running for ${progress} s` };
       sendNotification({ method: 'notifications/progress', params: update }).catch(() => undefined);
     };
     const ticker = progressToken === undefined ? undefined : setInterval(report, PROGRESS_MS, progressToken);
-    const { text, images, isError } = await call(params.name, params.arguments, signal);
+    const { text, images, isError } = await call(
+      params.name,
+      params.arguments,
+      signal,
+      (message) => (latest = message),
+    );
     clearInterval(ticker);
     const content = [{ type: 'text', text }, ...images.map((image) => ({ type: 'image', ...image }))];
     return isError ? { content, isError } : { content };

@@ -2,29 +2,32 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import { explain } from '../../../protocol/failure';
-import { type Challenge, challenge, MAX_HANDSHAKE_BYTES } from '../../../protocol/transport/handshake';
 import { HANDSHAKE_MS, MAX_MESSAGE_BYTES } from '../../../protocol/limits';
+import { type Challenge, challenge, MAX_HANDSHAKE_BYTES } from '../../../protocol/transport/handshake';
 import { type LineReader, readLines } from '../../../protocol/transport/lines';
-import { log } from '../../support/log';
+import type { Results } from '../../app/actions';
+import type { Listener } from '../../app/resources';
 import type { Runtime } from '../../app/runtime';
+import { log } from '../../support/log';
 import { removePortFile, writePortFile } from './port-file';
 import { type McpConnection, openConnection } from './server';
 import { SocketTransport } from './transport';
 
 const MAX_CONNECTIONS = 1000;
 
-export class FolderServer {
+export class FolderServer implements Listener {
   private listener?: Server;
   private port = 0;
   private readonly sockets = new Map<Socket, McpConnection | undefined>();
 
   constructor(
     private readonly runtime: Runtime,
+    private readonly secret: string,
     private readonly folder: string,
   ) {}
 
   /** Takes the first free port. Clients that are connected stay so. */
-  async listen(ports: number[]): Promise<[port: number, problem?: string]> {
+  async listen(ports: number[]): Promise<Results['listen']> {
     this.stopListening();
     for (const [i, port] of ports.entries()) {
       const listener = createServer({ noDelay: true }, (socket) => this.admit(socket));
@@ -78,7 +81,7 @@ export class FolderServer {
       onTooLong: refuse,
       onLine: (line) => {
         if (!asked) {
-          asked = challenge(this.runtime.secret, { folder: this.folder, port: this.port }, line);
+          asked = challenge(this.secret, { folder: this.folder, port: this.port }, line);
           return asked ? void socket.write(`${asked.line}\n`) : refuse();
         }
         const caller = asked.verify(line);

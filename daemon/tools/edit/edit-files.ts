@@ -2,9 +2,8 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { explain } from '../../../protocol/failure';
 import { inLoadOrder, namespaceOf } from '../../clojure/analysis/namespace';
-import { displayPath } from '../../project/access';
-import { type FileEdit, type PlannedFile, runBatch } from '../../edit/batch';
-import { reportFiles, wasRepaired } from '../../edit/report';
+import type { FileEdit, PlannedFile } from '../../edit/batch';
+import { wasRepaired } from '../../edit/report';
 import { load } from '../repl/load-file';
 import { type Call, defineTool, plural, replSessionKey, who } from '../tool';
 
@@ -42,7 +41,7 @@ async function loadEdited(call: Call, files: PlannedFile[], key: string | undefi
       status: 'error',
       error: explain(error),
     }));
-    loads.push({ file: displayPath(call.scope.folder, file.path), ...report });
+    loads.push({ file: call.project.display(file.path), ...report });
     if (report.status === 'ok') continue;
     const rest = loads.length < ordered.length ? ', and later files were not loaded' : '';
     return {
@@ -60,12 +59,12 @@ export async function applyEdits(
 ): Promise<object> {
   const { dryRun = false } = options;
   const indexed = edits.map((one, index) => ({ ...one, index }));
-  const { files, editId } = await runBatch(call, indexed, dryRun);
+  const { files, reports, editId } = await call.edits.apply(indexed, dryRun);
   const counts = `${plural(edits.length, 'edit')} ${dryRun ? 'would apply' : 'applied'} to ${plural(files.length, 'file')}`;
   return {
     summary: counts + (files.some(wasRepaired) ? ', with brackets repaired: check each repair' : ''),
     'edit-id': editId,
-    files: await reportFiles(call, files, dryRun),
+    files: reports,
     ...(options.load && !dryRun && (await loadEdited(call, files, options.replSessionKey))),
   };
 }
@@ -88,6 +87,8 @@ export const editFiles = defineTool({
     who,
   }),
   runningOptions: ['load', 'replSessionKey'],
+  runsCode: ({ load = false }) => load,
+  aim: ({ edits }) => ({ path: edits[0]!.filePath }),
   whenCut: 'The summary covers the whole batch; clojure_read_forms shows the files.',
   returns:
     '`summary`, `edit-id`, `files: [{file, edits: [{index, lines, repair}], diff, saved, diagnostics}]` and `load`. ' +

@@ -1,8 +1,8 @@
 // The two tools that are a batch of one edit.
 import { z } from 'zod';
 import { BatchFailure } from '../../edit/batch';
+import { aimAtFile, defineTool, type Tool } from '../tool';
 import { applyEdits } from './edit-files';
-import { defineTool, type Tool } from '../tool';
 
 const singleEdit = (type: 'replace' | 'insert', description: string): Tool =>
   defineTool({
@@ -17,6 +17,7 @@ const singleEdit = (type: 'replace' | 'insert', description: string): Tool =>
       targetLineText: z.string().describe("That line's text"),
       newForm: z.string(),
     }),
+    aim: aimAtFile,
     whenCut: 'clojure_read_forms shows the file.',
     returns: 'As `clojure_edit_files`. A miss has `error`, `remedy` and `file-context` at the top level.',
     async run(input, call) {

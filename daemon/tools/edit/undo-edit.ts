@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { displayPath, resolveFile } from '../../project/access';
 import { defineTool, who } from '../tool';
 
 export const undoEdit = defineTool({
@@ -11,16 +10,14 @@ export const undoEdit = defineTool({
   anyFolder: true,
   input: z.object({ editId: z.string().optional().describe('Default: your last edit'), who }),
   returns: '`summary` and `files: [{file, saved, removed}]`.',
-  async run({ editId }, { runtime, scope, lane }) {
-    const record = runtime.journal.find(lane, editId);
-    for (const { path } of record.files) resolveFile(scope, path);
-    const written = await runtime.journal.undo(record, runtime.windowsByFocus());
+  async run({ editId }, { edits, project }) {
+    const { id, files } = await edits.undo(editId);
     return {
-      summary: `Edit ${record.id} is undone`,
-      files: record.files.map(({ path, created }, i) => ({
-        file: displayPath(scope.folder, path),
-        saved: written[i]!.saved,
-        removed: created || undefined,
+      summary: `Edit ${id} is undone`,
+      files: files.map(({ path, saved, removed }) => ({
+        file: project.display(path),
+        saved,
+        removed: removed || undefined,
       })),
     };
   },

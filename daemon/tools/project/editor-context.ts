@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
 import { EditorContext } from '../../../protocol/messages/window';
-import { windowsOf } from '../../app/db';
-import { resolveFile } from '../../project/access';
 import { defineTool } from '../tool';
 
 export const editorContext = defineTool({
@@ -17,18 +15,17 @@ export const editorContext = defineTool({
   whenCut: 'clojure_read_forms gives a form whole.',
   returns:
     '`file`, `line`, `namespace`, `ns-form`, `selection`, `current-form`, `enclosing-form` and `top-level-form`.',
-  async run(_, { runtime, scope, window }) {
-    const editor = runtime.windows.get(window?.id ?? windowsOf(runtime.store.db, scope.folder)[0] ?? '');
+  async run(_, { project, editor }) {
     if (!editor) {
       throw new Failure(
-        `No editor window has ${scope.folder} open.`,
+        `No editor window has ${project.folder} open.`,
         'Open it in VS Code with the calva-bd extension.',
       );
     }
     const context = await editor.ask(EditorContext, {});
     if (!context)
       throw new Failure('The active editor does not show a Clojure file.', 'Ask the user which file they mean.');
-    resolveFile(scope, context.file as string);
+    project.resolve(context.file as string);
     return context;
   },
 });

@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
-import { named, type Source, textOf } from '../../clojure/edit/address';
+import { named, type Source, sourceOf, textOf } from '../../clojure/edit/address';
 import { formRows, outlineRows, page } from '../../clojure/edit/listing';
 import type { Entry } from '../../clojure/syntax/outline';
-import { displayPath } from '../../project/access';
-import { readNamed, sourceOf } from '../../project/documents';
 import { MAX_REPLY_LENGTH } from '../reply';
-import { defineTool, plural } from '../tool';
+import { aimAtFile, defineTool, plural } from '../tool';
 
 /** The innermost forms that hold the text: a member of a comment block rather than the block. */
 function containing(source: Source, text: string): Entry[] {
@@ -29,12 +27,12 @@ export const readForms = defineTool({
     contains: z.string().optional().describe('Show the forms that have this text'),
     fromLine: z.int().min(1).optional().describe('For the next page'),
   }),
+  aim: aimAtFile,
   returns: 'Plain text, paged: the outline, or the chosen forms with numbered lines and a `formHash` each.',
   async run({ filePath, names = [], contains, fromLine = 1 }, call) {
-    const { folder } = call.scope;
-    const document = await readNamed(call, filePath);
+    const document = await call.project.read(filePath);
     const source = sourceOf(document.text);
-    const file = displayPath(folder, document.path);
+    const file = call.project.display(document.path);
     const lineCount = source.lines.lineAt(source.text.length - 1);
     const facts = [
       plural(lineCount, 'line'),

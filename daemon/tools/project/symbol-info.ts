@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
-import { defaultNamespaceOf } from '../../repl/routes/repl';
-import { chooseSession } from '../../repl/repls';
 import { stateOf } from '../../repl/jobs/state';
-import { clojureSymbol, defineTool, namespaceName, replSessionKey } from '../tool';
+import { defaultNamespaceOf } from '../../repl/routes/repl';
+import { aimAtSession, clojureSymbol, defineTool, namespaceName, replSessionKey } from '../tool';
 
 const FIELDS = [
   'name',
@@ -30,10 +29,11 @@ export const symbolInfo = defineTool({
     namespace: namespaceName.optional().describe('Where to resolve it'),
     replSessionKey,
   }),
+  aim: aimAtSession,
   returns: '`name`, `ns`, `doc`, `arglists-str`, `file` and `line`, as far as the REPL knows them.',
   async run({ clojureSymbol, namespace, replSessionKey: key }, call) {
-    const { repl } = await chooseSession(call.runtime, call.scope.folder, key);
-    const ns = namespace ?? stateOf(repl).caller(call.lane, call.who).ns ?? defaultNamespaceOf(repl.dialect);
+    const { repl } = await call.repls.choose(key);
+    const ns = namespace ?? stateOf(repl).caller(call.actor).ns ?? defaultNamespaceOf(repl.dialect);
     const info = await repl.symbolInfo(clojureSymbol, ns);
     if (typeof info.name !== 'string' && !info.class && !info.candidates) {
       throw new Failure(

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
-import { listSessions } from '../../repl/repls';
 import { clojureSymbol, defineTool } from '../tool';
 
 export const clojureDocs = defineTool({
@@ -13,8 +12,8 @@ export const clojureDocs = defineTool({
   input: z.object({ clojureSymbol }),
   whenCut: 'clojuredocs.org has the rest.',
   returns: "ClojureDocs' entry, with `examples` and see-alsos.",
-  async run({ clojureSymbol }, { runtime, scope, window }) {
-    const found = await Promise.all((window?.folders ?? [scope.folder]).map((folder) => listSessions(runtime, folder)));
+  async run({ clojureSymbol }, { replsOfAllFolders }) {
+    const found = await Promise.all(replsOfAllFolders.map((repls) => repls.list()));
     const sessions = found.flatMap((ofFolder) => ofFolder.sessions);
     const session = sessions.find(({ repl }) => repl.dialect === 'clj') ?? sessions[0];
     if (!session) {

@@ -3,10 +3,9 @@ import { Failure } from '../../../protocol/failure';
 import { mend, report } from '../../clojure/repair/mend';
 import { read } from '../../clojure/syntax/reader';
 import { evaluateForms, valueFields } from '../../repl/jobs/evaluate';
-import { chooseSession } from '../../repl/repls';
 import { stateOf } from '../../repl/jobs/state';
 import { supervise } from '../../repl/jobs/supervise';
-import { count, defineTool, jobInput, namespaceName } from '../tool';
+import { aimAtSession, count, defineTool, jobInput, namespaceName } from '../tool';
 
 function requireReadable(code: string): void {
   const mended = mend(code, 'The code was not run: it');
@@ -42,17 +41,18 @@ export const evaluateCode = defineTool({
     maxImages: count.optional().describe('Default 10'),
     targetRuntimeId: z.int().optional().describe('A shadow-cljs runtime'),
   }),
-  defaultMaxImages: 10,
+  maxImages: ({ maxImages = 10 }) => maxImages,
   whenCut: 'Evaluate for a smaller part, or read the output in clojure_repl_output_log.',
+  aim: aimAtSession,
   returns:
     '`status` (`ok`, `error`, `interrupted` or `running`), `result` (the last value, printed), `ns`, `stdout`, `stderr`, ' +
     '`session-key`, `error`, `other-whos-since-last`, `notes`. Code that does not read is not run; its repair is in `balanced-code`.',
   async run(input, call) {
     const { code, namespace, description, stdin } = input;
     requireReadable(code);
-    const session = await chooseSession(call.runtime, call.scope.folder, input.replSessionKey);
+    const session = await call.repls.choose(input.replSessionKey);
     if (input.targetRuntimeId !== undefined) session.repl.requireRuntimeTargeting();
-    const caller = stateOf(session.repl).caller(call.lane, call.who);
+    const caller = stateOf(session.repl).caller(call.actor);
     return supervise(call, session, input, {
       announcement: [
         ...(description ? [{ category: 'otherOutput' as const, text: description }] : []),
@@ -60,7 +60,7 @@ export const evaluateCode = defineTool({
       ],
       async work(job) {
         const ns = namespace ?? caller.ns ?? (await job.defaultNamespace());
-        const outcome = await evaluateForms(job, { code, ns, description, stdin }, call.scope.folder);
+        const outcome = await evaluateForms(job, { code, ns, description, stdin }, call.project.folder);
         if (!namespace) caller.ns = outcome.ns;
         return valueFields(job, outcome);
       },

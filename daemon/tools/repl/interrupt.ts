@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { chooseSession } from '../../repl/repls';
 import { stateOf } from '../../repl/jobs/state';
 import { type Stop, stop, UNSTOPPABLE } from '../../repl/jobs/stop';
-import { defineTool, replSessionKey, who } from '../tool';
+import { isSameActor } from '../../support/actor';
+import { aimAtSession, defineTool, replSessionKey, who } from '../tool';
 
 const WHY_NOT: Record<Exclude<Stop, 'stopped'>, string> = {
   ignored: UNSTOPPABLE,
@@ -19,12 +19,13 @@ export const interrupt = defineTool({
     "Stop your running evaluation, and say whether it really stopped. Through Calva this stops everyone's, the user's too.",
   effect: 'runs',
   input: z.object({ replSessionKey, who }),
+  aim: aimAtSession,
   returns: '`stopped`, `session-key` and a `note`.',
   async run(input, call) {
-    const { repl, key } = await chooseSession(call.runtime, call.scope.folder, input.replSessionKey);
-    const jobs = [...stateOf(repl).jobs].filter(({ owner }) => !repl.hasLanes || owner === call.lane);
+    const { repl, key } = await call.repls.choose(input.replSessionKey);
+    const jobs = [...stateOf(repl).jobs].filter(({ actor }) => !repl.hasLanes || isSameActor(actor, call.actor));
     if (jobs.length === 0) {
-      const note = stateOf(repl).caller(call.lane, call.who).leftRunning
+      const note = stateOf(repl).caller(call.actor).leftRunning
         ? 'An earlier evaluation of yours ignored its interrupt and may still run. Only restarting the REPL ends it.'
         : 'Nothing of yours is running.';
       return { stopped: false, 'session-key': key, note };

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { CalvaSession } from '../../../protocol/messages/window';
-import type { Session } from '../../repl/routes/repl';
-import { listSessions as list, START_A_REPL } from '../../repl/repls';
 import { stateOf } from '../../repl/jobs/state';
+import { START_A_REPL } from '../../repl/repls';
+import type { Session } from '../../repl/routes/repl';
 import { defineTool, Verbatim } from '../tool';
 
 function rowOf({ key, projectRoot, repl, details }: Session, allRuntimes: boolean | undefined): object {
@@ -25,15 +25,12 @@ export const listSessions = defineTool({
   anyFolder: true,
   input: z.object({ includeAllRuntimes: z.boolean().optional() }),
   returns: '`sessions: [{replSessionKey, projectRoot, route, …}]`, and `notes` on port files that led nowhere.',
-  async run({ includeAllRuntimes }, { runtime, scope, window }) {
-    const folders = window?.folders ?? [scope.folder];
-    const found = await Promise.all(
-      folders.map((folder) => list(runtime, folder, { fresh: true, withRuntimes: true })),
-    );
+  async run({ includeAllRuntimes }, { replsOfAllFolders }) {
+    const found = await Promise.all(replsOfAllFolders.map((repls) => repls.list({ fresh: true, withRuntimes: true })));
     const sessions = found.flatMap((ofFolder, i) =>
       ofFolder.sessions.map((session) => ({
         ...rowOf(session, includeAllRuntimes),
-        folder: folders.length > 1 ? folders[i] : undefined,
+        folder: found.length > 1 ? replsOfAllFolders[i]!.folder : undefined,
       })),
     );
     const notes = [...found.flatMap(({ problems }) => problems), ...(sessions.length > 0 ? [] : [START_A_REPL])];

@@ -2,20 +2,17 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
 import { describeError, read } from '../../clojure/syntax/reader';
-import { displayPath } from '../../project/access';
-import { readNamed } from '../../project/documents';
 import { loadText, valueFields } from '../../repl/jobs/evaluate';
-import { chooseSession } from '../../repl/repls';
 import { type JobOptions, type Report, supervise } from '../../repl/jobs/supervise';
-import { type Call, defineTool, jobInput } from '../tool';
+import { aimAtFile, type Call, defineTool, jobInput } from '../tool';
 
 export async function load(
   call: Call,
   { path, text }: { path: string; text: string },
   options: JobOptions & { replSessionKey?: string },
 ): Promise<Report> {
-  const { folder } = call.scope;
-  const name = displayPath(folder, path);
+  const { folder } = call.project;
+  const name = call.project.display(path);
   if (extname(path) === '.edn') throw new Failure(`${name} is data, not code.`, 'Read it with clojure_read_forms.');
   const [error] = read(text).errors;
   if (error)
@@ -23,7 +20,7 @@ export async function load(
       `${name} was not loaded: it does not read. ${describeError(text, error)}.`,
       'Mend that form first.',
     );
-  const session = await chooseSession(call.runtime, folder, options.replSessionKey, path);
+  const session = await call.repls.choose(options.replSessionKey, path);
   return supervise(call, session, options, {
     announcement: [{ category: 'otherOutput', text: `Evaluating file: ${name}` }],
     work: async (job) => ({ ...valueFields(job, await loadText(job, path, text, folder)), ns: undefined }),
@@ -38,8 +35,9 @@ export const loadFile = defineTool({
   effect: 'runs',
   input: z.object({ filePath: z.string(), ...jobInput }),
   whenCut: 'Read the output in clojure_repl_output_log.',
+  aim: aimAtFile,
   returns: 'As `clojure_evaluate_code`, with file and line in errors.',
   async run(input, call) {
-    return load(call, await readNamed(call, input.filePath), input);
+    return load(call, await call.project.read(input.filePath), input);
   },
 });

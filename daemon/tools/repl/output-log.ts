@@ -44,12 +44,12 @@ export const outputLog = defineTool({
       .describe("The query's :in values after $"),
     maxImages: count.optional().describe('Default 0'),
   }),
-  defaultMaxImages: 0,
+  maxImages: ({ maxImages = 0 }) => maxImages,
   whenCut: 'Ask for fewer entries; `calva-bd output` prints long ones whole.',
   returns:
     'With filters: `entries: [{line, category, text, who, timestamp, …}]` oldest first, `last-line`, `dropped` (entries ' +
     "after `sinceLine` that have left the ring) and `more`. With `query`: the query's result.",
-  async run({ query, inputs = [], ...filter }, { workspace: { output } }) {
+  async run({ query, inputs = [], ...filter }, { output }) {
     if (query !== undefined) {
       const unused = ['sinceLine', 'who', 'category', 'contains', 'limit'].find((name) => name in filter);
       if (unused) throw new Failure(`${unused} does not apply to a query.`, 'Make it a clause.');

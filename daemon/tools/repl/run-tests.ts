@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
 import { isVarName } from '../../clojure/syntax/literal';
-import { runTests as run } from '../../repl/testing/run-tests';
-import { chooseSession } from '../../repl/repls';
 import { supervise } from '../../repl/jobs/supervise';
-import { defineTool, jobInput, namespaceName } from '../tool';
+import { runTests as run } from '../../repl/testing/run-tests';
+import { aimAtSession, defineTool, jobInput, namespaceName } from '../tool';
 
 export const runTests = defineTool({
   name: 'clojure_run_tests',
@@ -23,6 +22,7 @@ export const runTests = defineTool({
     ...jobInput,
   }),
   whenCut: 'Run fewer tests to see the rest.',
+  aim: aimAtSession,
   returns:
     '`summary: {test, pass, fail, error}`, `failures: [{var, file, line, expected, actual, message}]`, `reloaded`, and the ' +
     'fields of an evaluation. Failing tests do not set `isError`.',
@@ -30,12 +30,12 @@ export const runTests = defineTool({
     const { namespaces = [], vars = [] } = input;
     if (namespaces.length > 0 && vars.length > 0)
       throw new Failure('Both namespaces and vars are given.', 'Give one of them.');
-    const session = await chooseSession(call.runtime, call.scope.folder, input.replSessionKey);
+    const session = await call.repls.choose(input.replSessionKey);
     return supervise(call, session, input, {
       announcement: [
         { category: 'otherOutput', text: `Running tests: ${[...namespaces, ...vars].join(' ') || 'all'}` },
       ],
-      work: (job) => run(call, session, job, { namespaces, vars }),
+      work: (job) => run(call.project, session, job, { namespaces, vars }),
     });
   },
 });

@@ -1,6 +1,6 @@
-import { build } from 'esbuild';
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { build } from 'esbuild';
 
 /** Builds the extension whose source is in the rig's folder `name`. */
 export async function bundleExtension(name: string, outdir: string) {
