@@ -6,9 +6,8 @@ VSCE := $(BIN)/vsce package --no-dependencies --allow-missing-repository --no-re
 build: node_modules/.package-lock.json
 	$(BIN)/tsx esbuild.config.ts
 
-# npm runs this too, as `prepare`, and passes its own flags on through the environment.
 node_modules/.package-lock.json: package-lock.json
-	npm ci --ignore-scripts --include=dev --global=false --dry-run=false --prefix=. --loglevel=error >&2
+	npm ci --ignore-scripts --include=dev --loglevel=error >&2
 	@touch $@
 
 lint: node_modules/.package-lock.json

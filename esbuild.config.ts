@@ -26,31 +26,56 @@ const writeNotices: Plugin = {
   setup: (builder) => builder.onEnd(({ metafile }) => metafile && writeFileSync('dist/NOTICES.txt', notices(metafile))),
 };
 
-const options: BuildOptions = {
-  entryPoints: {
-    'calva-bd': 'bin/cli/main.ts',
-    'calva-mcp-server': 'bin/relay/main.ts',
-    daemon: 'daemon/main.ts',
-    'datalog-worker': 'daemon/output/datalog-worker.ts',
-    extension: 'extension/main.ts',
-  },
+/** Parts of packages that the daemon never uses, but would load at each start. */
+const UNUSED: [RegExp, string][] = [
+  [/zod[/\\]v4[/\\]locales[/\\]index\.js$/, 'export {};'],
+  [/validation[/\\]ajv-provider\.js$/, 'export class AjvJsonSchemaValidator {}'],
+];
+
+const leaveOutUnused: Plugin = {
+  name: 'unused',
+  setup: (builder) => UNUSED.forEach(([filter, contents]) => builder.onLoad({ filter }, () => ({ contents }))),
+};
+
+const common: BuildOptions = {
   outdir: 'dist',
   bundle: true,
   platform: 'node',
   format: 'cjs',
-  target: 'node20',
   // jsonc-parser's `main` is a UMD build whose requires cannot be bundled.
   mainFields: ['module', 'main'],
   external: ['vscode'],
   loader: { '.clj': 'text', '.cljc': 'text', '.md': 'text' },
   banner: { js: `#!/usr/bin/env node\n"use strict";\nconst CALVA_BD_BUILD = ${JSON.stringify(build)};` },
-  metafile: true,
   logLevel: 'warning',
-  plugins: [writeNotices],
 };
 
-void context(options).then(async (builder) => {
+const builds: BuildOptions[] = [
+  {
+    ...common,
+    entryPoints: {
+      'calva-bd': 'bin/cli/main.ts',
+      'daemon-core': 'daemon/main.ts',
+      'datalog-worker': 'daemon/output/datalog-worker.ts',
+      extension: 'extension/main.ts',
+    },
+    target: 'node20',
+    metafile: true,
+    plugins: [leaveOutUnused, writeNotices],
+  },
+  // These are started by whichever Node a client finds, and must parse there to say that it is too old.
+  {
+    ...common,
+    entryPoints: { 'calva-mcp-server': 'bin/relay/main.ts', daemon: 'bin/daemon/main.ts' },
+    target: 'node12',
+  },
+];
+
+async function run(options: BuildOptions): Promise<void> {
+  const builder = await context(options);
   if (process.argv.includes('--watch')) return builder.watch();
   await builder.rebuild().catch(() => (process.exitCode = 1));
   await builder.dispose();
-});
+}
+
+builds.forEach((options) => void run(options));

@@ -1,7 +1,7 @@
 // Wires the parts together.
-import { setFlagsFromString } from 'node:v8';
 import { thisBuild } from '../protocol/build';
-import { randomToken } from '../protocol/transport/handshake';
+import { isCalledOff, tellStarter } from '../protocol/client/start';
+import { newSecret } from '../protocol/transport/address';
 import { Runtime } from './app/runtime';
 import { claimSocket } from './server/claim';
 import { ControlServer } from './server/control';
@@ -12,11 +12,9 @@ import { log } from './support/log';
 const WATCH_MS = 1000;
 
 async function main(): Promise<void> {
-  // V8 would let garbage grow to three times the live data, most of which is output that stays for weeks.
-  setFlagsFromString('--heap-growing-percent=50');
   // Descendants that are Electron programs would break on it.
   delete process.env.ELECTRON_RUN_AS_NODE;
-  const secret = randomToken();
+  const secret = newSecret();
   const runtime: Runtime = new Runtime({
     listenerFor: (folder) => new FolderServer(runtime, secret, folder),
     removePortFile,
@@ -26,6 +24,10 @@ async function main(): Promise<void> {
   const control = new ControlServer(runtime, secret);
   const start = (): void => runtime.store.dispatch([{ type: 'daemon/started', stored: runtime.stateFile.load() }]);
   const claim = await claimSocket(secret, start, (channel) => control.accept(channel));
+  // Only now: a `stop` that comes later finds the socket.
+  const ticket = process.argv[2];
+  if (claim && ticket && isCalledOff(ticket)) runtime.store.dispatch([{ type: 'daemon/leave', why: 'stop' }]);
+  tellStarter();
   if (!claim) process.exit(0);
   log.info(`calva-bd ${thisBuild().version} started as process ${process.pid}.`);
 

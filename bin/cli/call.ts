@@ -1,6 +1,6 @@
 // call and eval.
 import { text } from 'node:stream/consumers';
-import { connectDaemon } from '../../protocol/client/connect';
+import { connectDaemon, unlessFrozen } from '../../protocol/client/connect';
 import { printable } from '../../protocol/client/printable';
 import { Failure, messageOf } from '../../protocol/failure';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../../protocol/limits';
@@ -23,7 +23,10 @@ async function callTool(tool: string, input: unknown): Promise<ToolReply> {
   const daemon = await connectDaemon();
   const caller = { id: 'cli', name: 'cli', path: process.env.PATH };
   try {
-    const reply = await daemon.rpc.sendRequest(CallTool, { tool, input, caller, place: { cwd: process.cwd() } });
+    const reply = await unlessFrozen(
+      daemon,
+      daemon.rpc.sendRequest(CallTool, { tool, input, caller, place: { cwd: process.cwd() } }),
+    );
     if (reply.images.length > 0) say(`${reply.images.length} images are not shown in a terminal.`);
     return reply;
   } catch (error) {

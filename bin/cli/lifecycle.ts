@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { DAEMON_BUNDLES, installBundles, RELAY_BUNDLE } from '../../protocol/client/bundles';
 import { connectDaemon, findDaemon } from '../../protocol/client/connect';
 import { inline } from '../../protocol/client/printable';
+import { callOffStarts } from '../../protocol/client/start';
 import { Failure } from '../../protocol/failure';
 import { Down, type NbbProgram, Status, Stop, Up } from '../../protocol/messages/daemon';
 import { realPath } from '../../protocol/platform/files';
@@ -60,7 +61,8 @@ async function end(restart: boolean): Promise<boolean> {
 }
 
 export async function stop(): Promise<number> {
-  say((await end(false)) ? 'The daemon has stopped.' : 'The daemon was not running.');
+  const wasStarting = callOffStarts();
+  say((await end(false)) || wasStarting ? 'The daemon has stopped.' : 'The daemon was not running.');
   return 0;
 }
 

@@ -45,7 +45,7 @@ command('down [dir]', 'take back `up`, and end its nbb REPL', 'down ~/shop').act
 command('stop', 'stop the daemon; connected windows and clients do not start it again', 'stop').action(exiting(stop));
 command('restart', 'restart the daemon, or start it', 'restart').action(exiting(restart));
 command('mcp [dir]', 'be an MCP server on stdio', 'mcp ~/shop').action((dir: string | undefined) =>
-  new Relay({ cwd: resolve(dir ?? '.') }).start(),
+  new Relay({ cwd: resolve(dir ?? '.') }, { usesRoots: dir === undefined }).start(),
 );
 command(
   'call <tool> [json]',

@@ -1,10 +1,11 @@
 // Gets an authenticated connection to a folder's MCP server.
-import { readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import type { Link } from '../../protocol/client/link';
 import { Failure } from '../../protocol/failure';
-import { type Caller, type Place, Serve, type Served } from '../../protocol/messages/daemon';
-import { secretPath } from '../../protocol/platform/paths';
+import { type Caller, Introduce, type Place, Serve, type Served } from '../../protocol/messages/daemon';
+import { readSecret } from '../../protocol/transport/address';
+import { type Daemon, unlessFrozen } from '../../protocol/client/connect';
+import type { Introduction } from './stand-in';
 import { before, within } from '../../protocol/platform/time';
 import { greet, MAX_HANDSHAKE_BYTES } from '../../protocol/transport/handshake';
 import { type LineReader, readLines } from '../../protocol/transport/lines';
@@ -13,7 +14,7 @@ const ANSWER_MS = 10_000;
 const ATTEMPTS = 3;
 
 export function dialFolder(served: Served, caller: Caller, onLine: (line: string) => void): Promise<Socket> {
-  const handshake = greet(readFileSync(secretPath(), 'utf8'), served, caller);
+  const handshake = greet(readSecret(), served, caller);
   const socket = connect({ port: served.port, host: '127.0.0.1', noDelay: true });
   const stranger = (): Failure => {
     socket.destroy();
@@ -41,21 +42,45 @@ export function dialFolder(served: Served, caller: Caller, onLine: (line: string
   return before(ANSWER_MS, admitted, stranger);
 }
 
+export interface FolderSocket {
+  socket: Socket;
+  folder: string;
+  daemon: Daemon;
+}
+
+/** The daemon is well, but will not serve this client as things are. */
+export class Refused extends Failure {}
+
+async function serve(daemon: Daemon, place: Place, caller: Caller): Promise<Served> {
+  const request = daemon.rpc.sendRequest(Serve, { place, clientId: caller.id, pid: process.pid });
+  return unlessFrozen(daemon, request).catch((error: { data?: { error: string; remedy?: string } }) => {
+    throw error.data ? new Refused(error.data.error, error.data.remedy) : (error as Error);
+  });
+}
+
+export async function askIntroduction(link: Link, protocolVersion?: string): Promise<Introduction> {
+  return withDaemon(link, (daemon) => unlessFrozen(daemon, daemon.rpc.sendRequest(Introduce, { protocolVersion })));
+}
+
 /** The port comes from the daemon, never from a port file, which may be stale. */
-export async function openFolderSocket(
+export const openFolderSocket = (
   link: Link,
   place: Place,
   caller: Caller,
   onLine: (line: string) => void,
-): Promise<{ socket: Socket; folder: string }> {
+): Promise<FolderSocket> =>
+  withDaemon(link, async (daemon) => {
+    const served = await serve(daemon, place, caller);
+    return { socket: await dialFolder(served, caller, onLine), folder: served.folder, daemon };
+  });
+
+async function withDaemon<T>(link: Link, work: (daemon: Daemon) => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     const daemon = await link.connect();
     try {
-      const silent = (): Failure => new Failure('The daemon does not answer.', 'Run `calva-bd doctor`.');
-      const request = daemon.rpc.sendRequest(Serve, { place, clientId: caller.id, pid: process.pid });
-      const served = await before(ANSWER_MS, request, silent);
-      return { socket: await dialFolder(served, caller, onLine), folder: served.folder };
+      return await work(daemon);
     } catch (error) {
+      if (error instanceof Refused) throw error;
       // A daemon that was on its way out has a successor to ask.
       await within(50, daemon.closed, () => undefined);
       if (!daemon.socket.destroyed || attempt === ATTEMPTS) throw error;

@@ -1,25 +1,17 @@
 // node calva-mcp-server.js [port | port-file] [host]. It also starts when it is `require`d.
-import { resolve } from 'node:path';
-import type { Place } from '../../protocol/messages/daemon';
-import { PORT_FILE } from '../../protocol/platform/paths';
-import { Relay } from './relay';
+// Whichever Node the client found runs this file, so all that needs a newer one is imported late.
+import { spawn } from 'node:child_process';
+import { isNodeSupported, nodeTooOld, supportedNode } from '../../protocol/client/node';
+import { standInUntilEnd } from './stand-in';
 
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/;
-
-// The original's flags, such as --min-log-level, are accepted and ignored.
-const [target, host = 'localhost'] = process.argv.slice(2).filter((argument) => !argument.startsWith('--'));
-
-function placeOf(cwd: string): Place {
-  if (target === undefined) return { cwd };
-  if (/^\d+$/.test(target)) return { cwd, port: Number(target) || undefined };
-  const isInProject =
-    resolve(target).replaceAll('\\', '/').endsWith(`/${PORT_FILE}`) && !target.includes('globalStorage');
-  return isInProject ? { cwd, folder: resolve(target, '../../..') } : { cwd };
+function handOverTo(node: string): void {
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
+  const relay = spawn(node, [__filename, ...process.argv.slice(2)], { env, stdio: 'inherit', windowsHide: true });
+  relay.on('exit', (code) => process.exit(code ?? 1)).on('error', () => standInUntilEnd(nodeTooOld()));
+  process.on('SIGTERM', () => relay.kill());
 }
 
-if (LOOPBACK.test(host)) {
-  new Relay(placeOf(process.cwd())).start();
-} else {
-  console.error(`calva-bd: the host must be loopback, and ${host} is not. Leave it out, or use 127.0.0.1.`);
-  process.exitCode = 2;
-}
+const node = supportedNode();
+if (isNodeSupported()) void import('./arguments').then(({ startRelay }) => startRelay(process.argv.slice(2)));
+else if (node) handOverTo(node);
+else standInUntilEnd(nodeTooOld());

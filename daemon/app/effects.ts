@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { spawnDaemon } from '../../protocol/client/connect';
+import { spawnDaemon } from '../../protocol/client/start';
 import { messageOf } from '../../protocol/failure';
 import { ServerChanged } from '../../protocol/messages/window';
 import { within } from '../../protocol/platform/time';
@@ -30,7 +30,7 @@ async function exit({ sockets, listeners, nbbs, workspaces }: Resources, why: De
     // Last, as a successor may start the moment that it is gone.
     sockets.removeControlSocket();
     // The newer build that asked for this may be long gone. `calva-bd restart` starts its own.
-    if (why === 'upgrade') spawnDaemon();
+    if (why === 'upgrade') void spawnDaemon();
   } catch (error) {
     console.error(`The daemon could not clean up: ${messageOf(error)}`);
   }

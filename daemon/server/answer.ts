@@ -1,5 +1,5 @@
 import { type CancellationToken, ErrorCodes, type RequestType, ResponseError } from 'vscode-jsonrpc/node';
-import { explain } from '../../protocol/failure';
+import { explain, Failure } from '../../protocol/failure';
 import type { Channel } from '../../protocol/transport/ipc';
 
 type Answer = <Params, Result>(
@@ -15,6 +15,7 @@ export const answerOn =
       try {
         return await handler(params as never, token);
       } catch (error) {
-        throw new ResponseError(ErrorCodes.InternalError, explain(error));
+        const parts = error instanceof Failure ? { error: error.message, remedy: error.remedy } : undefined;
+        throw new ResponseError(ErrorCodes.InternalError, explain(error), parts);
       }
     });

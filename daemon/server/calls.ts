@@ -12,7 +12,7 @@ import { log } from '../support/log';
 import { TOOLS } from '../tools/registry';
 import { toReply } from '../tools/reply';
 import type { Call, Tool } from '../tools/tool';
-import { argumentsOf, type Input, parseInput } from './input';
+import { argumentsOf, type Input, mentionIgnored, parseInput } from './input';
 import { foldersForWindowCall } from './routing';
 
 export interface Invocation {
@@ -24,7 +24,7 @@ export interface Invocation {
   onProgress: (message: string) => void;
 }
 
-function findTool(name: string): Tool {
+export function findTool(name: string): Tool {
   const tool = TOOLS.find((other) => other.name === name);
   if (!tool)
     throw new Failure(`There is no tool ${name}.`, `The tools are ${TOOLS.map((other) => other.name).join(', ')}.`);
@@ -77,18 +77,22 @@ function callIn(runtime: Runtime, folders: string[], actor: Actor, invocation: I
   };
 }
 
-async function prepare(runtime: Runtime, tool: Tool, invocation: Invocation): Promise<[Input, Call]> {
+async function prepare(
+  runtime: Runtime,
+  tool: Tool,
+  invocation: Invocation,
+): Promise<{ input: Input; ignored: string[]; call: Call }> {
   const { caller, from } = invocation;
-  const given = argumentsOf(invocation.input);
+  const given = argumentsOf(tool, invocation.input);
   const { folder: named, ...rest } = given;
-  const input = parseInput(tool, 'folder' in from ? given : rest);
+  const { input, ignored } = parseInput(tool, 'folder' in from ? given : rest);
   const folders =
     'folder' in from
       ? [from.folder]
       : await foldersForWindowCall(runtime, from.windowId, tool, { ...tool.aim?.(input), folder: named });
   const call = callIn(runtime, folders, { callerId: caller.id, who: whoOf(tool, given, caller) }, invocation);
   if (tool.effect === 'runs' || tool.runsCode?.(input)) requireEvaluation(call.project.folder, call.settings);
-  return [input, call];
+  return { input, ignored, call };
 }
 
 function failureOf(error: unknown, tool: string): object {
@@ -105,9 +109,9 @@ function failureOf(error: unknown, tool: string): object {
 export function callTool(runtime: Runtime, invocation: Invocation): Promise<ToolReply> {
   const run = async (): Promise<ToolReply> => {
     const tool = findTool(invocation.tool);
-    const [input, call] = await prepare(runtime, tool, invocation);
+    const { input, ignored, call } = await prepare(runtime, tool, invocation);
     const returned = await call.keepAlive(Promise.resolve(tool.run(input, call)));
-    return toReply(returned, {
+    return toReply(mentionIgnored(returned, ignored), {
       maxImages: tool.maxImages?.(input),
       whenCut: tool.whenCut,
     });

@@ -3,10 +3,13 @@ import { Failure } from '../../protocol/failure';
 import { MB } from '../../protocol/limits';
 import * as messages from '../../protocol/messages/daemon';
 import { canBeProject } from '../../protocol/platform/paths';
+import { DEFAULT_SETTINGS } from '../../protocol/settings';
 import type { Channel } from '../../protocol/transport/ipc';
 import type { Runtime } from '../app/runtime';
 import { answerOn } from './answer';
 import { callTool } from './calls';
+import { folderForClient } from './client-folder';
+import { introduction } from './mcp/listing';
 import { existingFolder, folderForPlace } from './routing';
 import { served } from './served';
 import { statusOf } from './status';
@@ -30,8 +33,18 @@ export function serveClient(runtime: Runtime, channel: Channel, windowId: string
     store.dispatch([{ type: 'daemon/leave', why: restart ? 'restart' : 'stop' }]);
     return null;
   });
-  answer(messages.Serve, ({ place, clientId: id, pid }) => {
-    const folder = folderForPlace(store.db, place);
+  answer(messages.Ping, () => null);
+  answer(messages.Introduce, ({ protocolVersion }) =>
+    introduction({ ...DEFAULT_SETTINGS, ...store.db.userSettings }, protocolVersion),
+  );
+  answer(messages.Serve, async ({ place, clientId: id, pid }) => {
+    const leave = (): void => store.dispatch([{ type: 'client/left', id }]);
+    const folder = await folderForClient(store.db, place).catch((error: unknown) => {
+      leave();
+      throw error;
+    });
+    if (channel.socket.destroyed) throw new Failure('The client has gone.');
+    if (store.db.clients[id]?.folder !== folder) leave();
     clientIds.add(id);
     store.dispatch([{ type: 'client/joined', id, folder, pid }]);
     return served(runtime, folder);

@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { thisBuild } from '../../protocol/build';
 import { HANDSHAKE_MS } from '../../protocol/limits';
-import { Hello, Stopping } from '../../protocol/messages/daemon';
-import { sameSecret } from '../../protocol/transport/handshake';
+import { Challenge, Hello, Stopping } from '../../protocol/messages/daemon';
+import { daemonProof, sameSecret } from '../../protocol/transport/handshake';
 import type { Channel } from '../../protocol/transport/ipc';
 import type { Runtime } from '../app/runtime';
 import { answerOn } from './answer';
@@ -34,6 +34,7 @@ export class ControlServer {
       clearTimeout(patience);
       channels.delete(channel);
     });
+    answerOn(channel)(Challenge, ({ nonce }) => ({ proof: daemonProof(this.secret, nonce) }));
     answerOn(channel)(Hello, async ({ secret }) => {
       if (!sameSecret(String(secret), this.secret)) refuse();
       await runtime.store.until(({ phase }) => phase !== 'leaving');

@@ -4,39 +4,38 @@ import { basename, isAbsolute, resolve } from 'node:path';
 import { Failure } from '../../protocol/failure';
 import type { Place } from '../../protocol/messages/daemon';
 import { innermost, realPath } from '../../protocol/platform/files';
+import { nativePath } from '../../protocol/platform/os';
 import { canBeProject, projectAround } from '../../protocol/platform/paths';
-import { type Db, foldersOf, isHeld, portOf, windowsOf } from '../app/db';
+import { type Db, foldersOf, isHeld, windowsOf } from '../app/db';
 import type { Runtime } from '../app/runtime';
 import { withKey } from '../repl/repls';
 import type { Aim, Tool } from '../tools/tool';
 
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
 export function existingFolder(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realPath(path);
+  if (isFolder(path)) return realPath(path);
   throw new Failure(`${path} is not a folder.`, 'Check the path.');
 }
 
-export function folderForPlace(db: Db, { cwd, folder, port }: Place): string {
-  if (folder !== undefined && canBeProject(existingFolder(folder))) return existingFolder(folder);
+/** The folders that the user has chosen, by `up` or in a window. */
+export const openedFolders = (db: Db): string[] =>
+  Object.keys(db.folders).filter((path) => db.remembered[path]?.up || windowsOf(db, path).length > 0);
+
+/** The folder of a command. It needs no Clojure in it, as a command leaves no file there and takes no port. */
+export function folderForPlace(db: Db, { cwd }: Place): string {
+  const folder = projectAround(existingFolder(cwd), openedFolders(db)) ?? realPath(cwd);
+  if (canBeProject(folder)) return folder;
   const held = Object.keys(db.folders).filter((path) => isHeld(db, path));
-  const opened = held.filter((path) => db.remembered[path]?.up || windowsOf(db, path).length > 0);
-  const project = projectAround(existingFolder(cwd), opened);
-  const atPort = port === undefined ? undefined : held.find((path) => portOf(db, path) === port);
-  if (atPort && project && atPort !== project) {
-    throw new Failure(
-      `Port ${port} serves ${atPort}, but this client runs in ${project}.`,
-      "Remove the port from the client's configuration; the relay finds the project by itself.",
-    );
-  }
-  const chosen = atPort ?? project ?? (canBeProject(realPath(cwd)) ? realPath(cwd) : undefined);
-  if (chosen) return chosen;
-  if (held.length === 1 && port === undefined) return held[0]!;
+  if (held.length === 1) return held[0]!;
   throw new Failure(
-    `${cwd} is not a project, and ${port ? `no folder is served on port ${port}` : held.length > 0 ? 'several folders are served' : 'no folder is served'}.`,
-    `Start the client in its project, or give it that project's .calva/mcp-server/port.${held.length > 0 ? ` Served: ${held.join(', ')}` : ''}`,
+    `${cwd} is not a project.`,
+    `Run this in a project's folder.${held.length > 0 ? ` Served now: ${held.join(', ')}.` : ''}`,
   );
 }
 
-function byPath(folders: string[], path: string): string[] {
+function byPath(folders: string[], written: string): string[] {
+  const path = nativePath(written);
   if (!isAbsolute(path)) return folders.filter((folder) => existsSync(resolve(folder, path)));
   // A path in none of them may be in an additional root; the file check decides.
   return [innermost(folders, realPath(path)) ?? folders[0]!];

@@ -31,6 +31,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   effect: 'reads' | 'edits' | 'runs';
   input: Input;
+  /** Options for which an empty text or list has a meaning. Any other that is empty counts as left out. */
+  keepsEmpty?: string[];
   /** Options that run code, and so go when evaluation is off. */
   runningOptions?: string[];
   /** Whether this input makes a tool run code, when its `effect` does not say so. */

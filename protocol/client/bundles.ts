@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { type Build, buildOf, isNewer } from '../build';
 import { writeAtomically } from '../platform/files';
 import { ensurePrivateDirectory, home } from '../platform/paths';
+import { rememberNode } from './node';
 
 export const DAEMON_BUNDLE = 'daemon.js';
+export const DAEMON_CORE_BUNDLE = 'daemon-core.js';
 export const DATALOG_BUNDLE = 'datalog-worker.js';
 export const RELAY_BUNDLE = 'calva-mcp-server.js';
-export const DAEMON_BUNDLES = [DATALOG_BUNDLE, DAEMON_BUNDLE];
+export const DAEMON_BUNDLES = [DATALOG_BUNDLE, DAEMON_CORE_BUNDLE, DAEMON_BUNDLE];
 export const ALL_BUNDLES = [...DAEMON_BUNDLES, RELAY_BUNDLE, 'calva-bd.js'];
 
 /** Undefined when the file is missing or is not one of ours. */
@@ -23,6 +25,10 @@ export function bundleBuild(path: string): Build | undefined {
 /** Copies bundles from beside the running one into the home folder, where they outlive updates. */
 export function installBundles(names: string[]): void {
   ensurePrivateDirectory(home());
+  // Without it, a package.json in a folder above could declare the bundles to be ES modules.
+  const manifest = join(home(), 'package.json');
+  if (!existsSync(manifest)) writeAtomically(manifest, '{ "type": "commonjs" }\n', 0o600);
+  rememberNode();
   for (const name of names) {
     const [source, target] = [join(__dirname, name), join(home(), name)];
     const [ours, installed] = [bundleBuild(source), bundleBuild(target)];

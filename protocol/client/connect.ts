@@ -1,16 +1,19 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, openSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Build, isNewer, thisBuild } from '../build';
 import { codeOf, Failure } from '../failure';
-import { Hello, Retire } from '../messages/daemon';
-import { home, logPath, secretPath, socketPath } from '../platform/paths';
+import { Challenge, Hello, Ping, Retire } from '../messages/daemon';
+import { home, logPath, secretPath } from '../platform/paths';
 import { before, endsWithin } from '../platform/time';
+import { pidIn, readSecret, socketPath } from '../transport/address';
+import { daemonProof, randomToken, sameSecret } from '../transport/handshake';
 import { type Channel, dial } from '../transport/ipc';
-import { DAEMON_BUNDLE, DAEMON_BUNDLES, installBundles } from './bundles';
+import { DAEMON_BUNDLES, installBundles } from './bundles';
+import { isCalledOff, returnTicket, spawnDaemon, START_MS, takeTicket } from './start';
 
-const START_MS = 20_000;
+/** How often a client that waits for an answer checks that the daemon is alive. */
+export const PULSE_MS = 2000;
+const FROZEN_MS = 15_000;
+const RETRY_MS = 20;
 const ANSWER_MS = 10_000;
 
 export interface Daemon extends Channel {
@@ -31,15 +34,39 @@ function asSandboxFailure(error: unknown): unknown {
 /** Nobody listens. A daemon that is merely slow, or a sandbox, gives another error. */
 export const isAbsent = (error: unknown): boolean => ['ENOENT', 'ECONNREFUSED'].includes(codeOf(error) ?? '');
 
+const frozen = (pid: string | number = `named in ${logPath()}`): Failure =>
+  new Failure(
+    'The daemon does not answer.',
+    `If it stays frozen, end the process ${pid}; the next call starts another.`,
+  );
+
+export class Stopped extends Failure {
+  constructor() {
+    super('The daemon was stopped with `calva-bd stop`.', 'Start it with `calva-bd restart`.');
+  }
+}
+
+async function greet({ rpc }: Channel, secret: string): Promise<{ build: Build; pid: number }> {
+  if (pidIn(secret)) {
+    const nonce = randomToken();
+    const answer = (await rpc.sendRequest(Challenge, { nonce })) as { proof?: unknown } | null;
+    if (!sameSecret(String(answer?.proof), daemonProof(secret, nonce))) {
+      throw new Failure(
+        "Another program listens on the daemon's socket, so nothing was sent to it.",
+        `End that program, delete ${secretPath()}, and run \`calva-bd restart\`.`,
+      );
+    }
+  }
+  return rpc.sendRequest(Hello, { secret });
+}
+
 /** The running daemon, if there is one. Starts nothing. */
 export async function findDaemon(): Promise<Daemon | undefined> {
   let channel: Channel | undefined;
   try {
     channel = await dial(socketPath());
-    const greeting = channel.rpc.sendRequest(Hello, { secret: readFileSync(secretPath(), 'utf8') });
-    const silent = (): Failure =>
-      new Failure('The daemon does not answer.', `See ${logPath()}; if it is frozen, end the process named there.`);
-    const hello = await before(ANSWER_MS, greeting, silent);
+    const secret = readSecret();
+    const hello = await before(ANSWER_MS, greet(channel, secret), () => frozen(pidIn(secret)));
     // Its answer may be handled after it has gone.
     return channel.socket.destroyed ? undefined : { ...channel, ...hello };
   } catch (error) {
@@ -50,41 +77,41 @@ export async function findDaemon(): Promise<Daemon | undefined> {
   }
 }
 
-/** Starts the installed daemon. If another is running, or wins the race, it exits with 0. */
-export function spawnDaemon(): ChildProcess {
-  // These would tie the daemon to the first window, or to a debugger.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(VSCODE_|NODE_OPTIONS$)/.test(name));
-  const log = openSync(logPath(), 'a', 0o600);
-  const child = spawn(process.execPath, [join(home(), DAEMON_BUNDLE)], {
-    cwd: home(),
-    env: { ...Object.fromEntries(inherited), CALVA_BD_HOME: home(), ELECTRON_RUN_AS_NODE: '1' },
-    detached: true,
-    stdio: ['ignore', 'ignore', log],
-    windowsHide: true,
-  });
-  closeSync(log);
-  child.on('error', () => undefined).unref();
-  return child;
+/** Rejects, and ends the connection, if the daemon is frozen. One that has gone closes the connection by itself. */
+export async function requirePulse(daemon: Daemon): Promise<void> {
+  if (await endsWithin(FROZEN_MS, Promise.allSettled([daemon.rpc.sendRequest(Ping, {})]))) return;
+  // After the caller has heard why, as this fails its requests too.
+  setImmediate(() => daemon.socket.destroy());
+  throw frozen(daemon.pid);
+}
+
+/** Settles like `work`, however long that takes, unless the daemon freezes. */
+export async function unlessFrozen<T>(daemon: Daemon, work: Promise<T>): Promise<T> {
+  while (!(await endsWithin(PULSE_MS, work))) await requirePulse(daemon);
+  return work;
 }
 
 async function startDaemon(): Promise<Daemon> {
-  let child: ChildProcess | undefined;
-  for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(5)) {
+  installBundles(DAEMON_BUNDLES);
+  const ticket = takeTicket();
+  const failed = (): Failure => new Failure('The daemon did not start.', `The cause is at the end of ${logPath()}.`);
+  // The daemon that ours met may be on its way out, and then another is needed.
+  for (const deadline = Date.now() + START_MS; ; await sleep(RETRY_MS)) {
+    const listens = await before(deadline - Date.now(), spawnDaemon(ticket), failed);
     const daemon = await findDaemon();
-    // A starter that has lost could otherwise come late, and bring back a daemon that the user has since stopped.
-    if (daemon && daemon.pid !== child?.pid) child?.kill();
+    if (!daemon && isCalledOff(ticket)) throw new Stopped();
+    if (daemon || !listens) returnTicket(ticket);
     if (daemon) return daemon;
-    if (child && (child.exitCode || child.signalCode)) break;
-    // A child that exited with 0 met a daemon that has left since.
-    if (child && child.exitCode !== 0) continue;
-    try {
-      installBundles(DAEMON_BUNDLES);
-      child = spawnDaemon();
-    } catch (error) {
-      throw asSandboxFailure(error);
-    }
+    if (!listens) throw failed();
   }
-  throw new Failure('The daemon did not start.', `The cause is at the end of ${logPath()}.`);
+}
+
+async function joinOrStart(): Promise<Daemon> {
+  try {
+    return (await findDaemon()) ?? (await startDaemon());
+  } catch (error) {
+    throw asSandboxFailure(error);
+  }
 }
 
 export function requireCompatible(daemon: Daemon): Daemon {
@@ -101,10 +128,10 @@ export function requireCompatible(daemon: Daemon): Daemon {
 
 /** Joins the daemon or starts it, and has an older one make way for this build. */
 export async function connectDaemon(): Promise<Daemon> {
-  const daemon = await startDaemon();
+  const daemon = await joinOrStart();
   if (!isNewer(thisBuild(), daemon.build)) return requireCompatible(daemon);
   installBundles(DAEMON_BUNDLES);
   const { now } = await daemon.rpc.sendRequest(Retire, {}).catch(() => ({ now: true }));
   const hasLeft = now && (await endsWithin(ANSWER_MS, daemon.closed));
-  return requireCompatible(hasLeft ? await startDaemon() : daemon);
+  return requireCompatible(hasLeft ? await joinOrStart() : daemon);
 }

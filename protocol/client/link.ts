@@ -1,7 +1,7 @@
 import { Failure } from '../failure';
 import { Stopping } from '../messages/daemon';
 import { logPath } from '../platform/paths';
-import { connectDaemon, type Daemon, findDaemon, requireCompatible } from './connect';
+import { connectDaemon, type Daemon, findDaemon, requireCompatible, Stopped } from './connect';
 
 const MAX_CRASHES = 5;
 const CRASH_WINDOW_MS = 180_000;
@@ -50,7 +50,8 @@ export class Link {
       return requireCompatible(daemon);
     }
     return connectDaemon().catch((error: unknown) => {
-      this.recordCrash();
+      if (error instanceof Stopped) this.stoppedByUser = true;
+      else this.recordCrash();
       throw error;
     });
   }
@@ -61,9 +62,7 @@ export class Link {
   }
 
   private reasonNotToStart(): Failure | undefined {
-    if (this.stoppedByUser) {
-      return new Failure('The daemon was stopped with `calva-bd stop`.', 'Start it with `calva-bd restart`.');
-    }
+    if (this.stoppedByUser) return new Stopped();
     if (this.crashes.length < MAX_CRASHES) return undefined;
     return new Failure(
       `The daemon failed ${MAX_CRASHES} times in three minutes, so it is no longer restarted.`,

@@ -19,6 +19,8 @@ export interface Place {
   cwd: string;
   folder?: string;
   port?: number;
+  /** The folders that an MCP client says it works in. They count instead of `cwd`. */
+  roots?: string[];
 }
 
 export interface Image {
@@ -100,16 +102,21 @@ export interface Served {
   port: number;
 }
 
-// Hello, Retire and Stop keep their shape in every protocol version: they are how builds settle their differences.
+// Challenge, Hello, Retire and Stop keep their shape in every protocol version: they settle differences between builds.
+/** The daemon shows that it knows the secret, before a client sends it. */
+export const Challenge = request<{ nonce: string }, { proof: string }>('challenge');
 export const Hello = request<{ secret: string }, { build: Build; pid: number }>('hello');
 /** Makes way for the installed daemon, once no call is running. */
 export const Retire = request<object, { now: boolean }>('daemon/retire');
 export const Stop = request<{ restart: boolean }, null>('daemon/stop');
 export const Stopping = new NotificationType<{ byUser: boolean }>('daemon/stopping');
 
+export const Ping = request<object, null>('daemon/ping');
 export const Status = request<object, DaemonStatus>('daemon/status');
 /** Starts the folder's MCP server, and holds it open for as long as this connection lasts. */
 export const Serve = request<{ place: Place; clientId: string; pid: number }, Served>('folder/serve');
+/** The results that any folder's MCP server gives a new client, by method, for a relay that has no folder. */
+export const Introduce = request<{ protocolVersion?: string }, Record<string, object>>('mcp/introduce');
 export const Up = request<{ folder: string; nbb?: NbbProgram }, Served & { problem?: string }>('folder/up');
 export const Down = request<{ folder: string }, null>('folder/down');
 /** Without a place, the call belongs to the window that sent it. */

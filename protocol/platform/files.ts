@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { codeOf, Failure } from '../failure';
+import { storedPath, swapIn } from './os';
 
 export const withoutBom = (text: string): string => text.replace(/^\uFEFF/, '');
 
@@ -15,7 +16,7 @@ export const innermost = (roots: string[], path: string): string | undefined =>
 /** The real path of a file that need not exist yet. */
 export function realPath(path: string): string {
   try {
-    return fs.realpathSync.native(path);
+    return storedPath(path);
   } catch (error) {
     if (codeOf(error) !== 'ENOENT' || dirname(path) === path) throw error;
     if (fs.lstatSync(path, { throwIfNoEntry: false })) {
@@ -28,7 +29,7 @@ export function realPath(path: string): string {
 /** Where to write a file of ours in a project. A cloned project's links must not steer the write elsewhere. */
 export function projectFile(folder: string, relativePath: string): string {
   const path = realPath(join(folder, relativePath));
-  if (isInside(fs.realpathSync.native(folder), path)) return path;
+  if (isInside(storedPath(folder), path)) return path;
   throw new Failure(`${join(folder, relativePath)} leads out of the project through a link.`, 'Remove the link.');
 }
 
@@ -59,7 +60,7 @@ export function stageWrite(path: string, content: string | Buffer, newFileMode =
   } finally {
     fs.closeSync(file);
   }
-  return { commit: () => fs.renameSync(temporary, path), discard };
+  return { commit: () => swapIn(temporary, path), discard };
 }
 
 function inherit(file: number, old: fs.Stats): void {

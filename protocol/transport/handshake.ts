@@ -15,10 +15,14 @@ export function sameSecret(a: string, b: string): boolean {
   return left.length === right.length && timingSafeEqual(left, right);
 }
 
+const sign = (secret: string, facts: unknown[]): string =>
+  createHmac('sha256', secret).update(JSON.stringify(facts)).digest('hex');
+
+/** The daemon's answer to a challenge on its private socket. */
+export const daemonProof = (secret: string, nonce: string): string => sign(secret, ['daemon', nonce]);
+
 const prove = (secret: string, { folder, port }: Served, ...facts: string[]): string =>
-  createHmac('sha256', secret)
-    .update(JSON.stringify([folder, port, ...facts]))
-    .digest('hex');
+  sign(secret, [folder, port, ...facts]);
 
 export function greet(
   secret: string,

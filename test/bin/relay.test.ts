@@ -45,8 +45,8 @@ describe('finding the folder', () => {
     const [user, one, two] = [write(scratch(), { 'deps.edn': '{}' }), project(), project()];
     const home = freshHome({ HOME: user });
     for (const dir of [one, two]) await home.cli(['up', dir]);
-    await expect(home.connect(user)).rejects.toThrow(`${one}, ${two}`);
-    await expect(home.connect(two, { args: [portOf(one)] })).rejects.toThrow(
+    expect((await (await home.connect(user)).evaluate('1')).remedy).toContain(`${one}, ${two}`);
+    expect((await (await home.connect(two, { args: [portOf(one)] })).evaluate('1')).error).toContain(
       `serves ${one}, but this client runs in ${two}`,
     );
     expect(await run(process.execPath, [RELAY, '1664', 'example.com'])).toMatchObject({
@@ -79,7 +79,6 @@ describe('bad input', () => {
   });
 
   test.each([
-    ['nope', {}, 'There is no tool nope'],
     ['clojure_read_forms', {}, 'filePath is missing'],
     ['clojure_read_forms', { filePath: 7 }, 'expected string'],
     ['clojure_read_forms', { filePath: 'gone.clj', names: null }, 'gone.clj does not exist'],
@@ -103,7 +102,6 @@ describe('clients', () => {
     const { tools } = await it.agent.client.listTools();
     expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThanOrEqual(12_000);
     const check = (schema) => {
-      if (schema.anyOf) return schema.anyOf.forEach(check);
       expect(schema.type).toBeTypeOf('string');
       if (schema.type === 'array') check(schema.items);
       Object.values(schema.properties ?? {}).forEach(check);

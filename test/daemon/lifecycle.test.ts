@@ -166,7 +166,7 @@ test('state of format 1 opens, and a state file that cannot be read is set aside
   write(home.dir, { 'state.json': JSON.stringify({ format: 1, folders: { [dir]: { up: {}, choice: 'stopped' } } }) });
   await home.cli(['restart']);
   expect((await home.status()).folders).toMatchObject([{ path: dir, up: true, stopped: true, port: null }]);
-  await expect(home.connect(dir)).rejects.toThrow('has stopped the MCP server');
+  expect((await balance(await home.connect(dir))).error).toContain('has stopped the MCP server');
   await home.kill();
   writeFileSync(join(home.dir, 'state.json'), '{"format": 1, "fol');
   expect((await home.cli(['restart'])).code).toBe(0);

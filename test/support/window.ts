@@ -1,10 +1,10 @@
 // The protocol's side of a window, for feeding the daemon output. test/e2e has the real editor.
-import { join } from 'node:path';
+import { socketPath } from '../../protocol/transport/address';
 import { dial } from '../../protocol/transport/ipc';
 import { contents, type Home } from './product';
 
 export async function greetDaemon(home: Home) {
-  const channel = await dial(join(home.dir, 'daemon.sock'));
+  const channel = await dial(socketPath(home.dir));
   await channel.rpc.sendRequest('hello', { secret: contents(home.dir, 'secret') });
   return channel;
 }

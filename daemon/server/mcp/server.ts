@@ -2,30 +2,19 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import * as mcp from '@modelcontextprotocol/sdk/types.js';
-import { thisBuild } from '../../../protocol/build';
+import { explain } from '../../../protocol/failure';
 import type { Caller, ToolReply } from '../../../protocol/messages/daemon';
 import type { Settings } from '../../../protocol/settings';
+import { windowsOf } from '../../app/db';
 import type { Runtime } from '../../app/runtime';
-import { availableTools, inputSchemaOf } from '../../tools/registry';
-import { callTool } from '../calls';
+import { callTool, findTool } from '../calls';
+import { CAPABILITIES, listTools, serverInfo } from './listing';
 import { INSTRUCTIONS, listSkills, readResource, TEMPLATES } from './resources';
 
 const PROGRESS_MS = 1000;
 
-const listings = new Map<boolean, mcp.Tool[]>();
-
-function listTools(evaluation: boolean): mcp.Tool[] {
-  if (!listings.has(evaluation)) {
-    const rows = availableTools(evaluation).map((tool) => ({
-      name: tool.name,
-      description: tool.description,
-      inputSchema: inputSchemaOf(tool, evaluation),
-      annotations: { readOnlyHint: tool.effect === 'reads' },
-    }));
-    listings.set(evaluation, rows);
-  }
-  return listings.get(evaluation)!;
-}
+/** VS Code also loads a project's .mcp.json, though its chat has the same tools from the extension. */
+const VS_CODE = /^(Visual Studio Code|Code - OSS|code-server|VSCodium)/;
 
 // Only elicitation validates against JSON schemas, and building the default validator costs each connection 10 ms.
 const noValidator = {
@@ -34,19 +23,24 @@ const noValidator = {
   },
 };
 
+/** The specification makes an unknown tool a protocol error. */
+function requireTool(name: string): void {
+  try {
+    findTool(name);
+  } catch (error) {
+    throw new mcp.McpError(mcp.ErrorCode.InvalidParams, explain(error));
+  }
+}
+
 export interface McpConnection {
   announceLists(): void;
+  /** Tells the client if its tools depend on a window that has opened or closed. */
+  followWindows(): void;
 }
 
 export function openConnection(runtime: Runtime, folder: string, relay: Caller, transport: Transport): McpConnection {
-  const server = new Server(
-    { name: 'calva-backseat-driver', version: thisBuild().version },
-    {
-      capabilities: { tools: { listChanged: true }, resources: { listChanged: true } },
-      instructions: INSTRUCTIONS,
-      jsonSchemaValidator: noValidator,
-    },
-  );
+  const options = { capabilities: CAPABILITIES, instructions: INSTRUCTIONS, jsonSchemaValidator: noValidator };
+  const server = new Server(serverInfo(), options);
   const clientName = (): string => server.getClientVersion()?.name.trim().slice(0, 100) || relay.name;
   const settings = (): Settings => {
     runtime.workspace(folder);
@@ -61,10 +55,14 @@ export function openConnection(runtime: Runtime, folder: string, relay: Caller, 
     callTool(runtime, { tool, input, signal, onProgress, caller: { ...relay, name: clientName() }, from: { folder } });
 
   server.oninitialized = () => runtime.store.dispatch([{ type: 'client/named', id: relay.id, name: clientName() }]);
-  server.setRequestHandler(mcp.ListToolsRequestSchema, () => ({
-    tools: listTools(settings().enableMcpReplEvaluation),
-  }));
+  const hasToolsAlready = (): boolean => VS_CODE.test(clientName()) && windowsOf(runtime.store.db, folder).length > 0;
+  let listedNone: boolean | undefined;
+  server.setRequestHandler(mcp.ListToolsRequestSchema, () => {
+    listedNone = hasToolsAlready();
+    return { tools: listedNone ? [] : listTools(settings()) };
+  });
   server.setRequestHandler(mcp.CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+    requireTool(params.name);
     const progressToken = params._meta?.progressToken;
     let progress = 0;
     let latest: string | undefined;
@@ -90,9 +88,14 @@ export function openConnection(runtime: Runtime, folder: string, relay: Caller, 
   }));
   void server.connect(transport);
 
+  const announceLists = (): void => {
+    listedNone = undefined;
+    Promise.all([server.sendToolListChanged(), server.sendResourceListChanged()]).catch(() => undefined);
+  };
   return {
-    announceLists() {
-      Promise.all([server.sendToolListChanged(), server.sendResourceListChanged()]).catch(() => undefined);
+    announceLists,
+    followWindows() {
+      if (listedNone === !hasToolsAlready()) announceLists();
     },
   };
 }

@@ -14,10 +14,12 @@ import { type McpConnection, openConnection } from './server';
 import { SocketTransport } from './transport';
 
 const MAX_CONNECTIONS = 1000;
+const WATCH_MS = 500;
 
 export class FolderServer implements Listener {
   private listener?: Server;
   private port = 0;
+  private readonly watch = setInterval(() => this.sockets.forEach((client) => client?.followWindows()), WATCH_MS);
   private readonly sockets = new Map<Socket, McpConnection | undefined>();
 
   constructor(
@@ -56,6 +58,7 @@ export class FolderServer implements Listener {
   }
 
   close(): void {
+    clearInterval(this.watch);
     this.stopListening();
     for (const socket of this.sockets.keys()) socket.destroy();
   }

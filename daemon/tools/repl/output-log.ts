@@ -7,11 +7,6 @@ import { MAX_REPLY_LENGTH } from '../reply';
 import { count, defineTool, Verbatim } from '../tool';
 
 const DEFAULT_LIMIT = 50;
-// Described, or zod would fold them into a list of types, which some model providers refuse.
-const INPUT_TYPES = [
-  { type: 'string', description: 'Text' },
-  { type: 'number', description: 'A line or time' },
-];
 
 const shown = ({ replSessionKey, shadowBuild, shadowRuntimeId, ...entry }: OutputEntry): object => ({
   ...entry,
@@ -39,11 +34,13 @@ export const outputLog = defineTool({
       .optional()
       .describe('Instead of filters: Datalog over :output/line, text, category, who, ns, timestamp, repl-session-key'),
     inputs: z
-      .array(z.unknown().meta({ anyOf: INPUT_TYPES }))
+      // Any value is taken, but some model providers refuse a list whose items do not have exactly one type.
+      .array(z.unknown().meta({ type: 'string' }))
       .optional()
-      .describe("The query's :in values after $"),
+      .describe("The query's :in values after $. Write numbers in the query itself"),
     maxImages: count.optional().describe('Default 0'),
   }),
+  keepsEmpty: ['inputs'],
   maxImages: ({ maxImages = 0 }) => maxImages,
   whenCut: 'Ask for fewer entries; `calva-bd output` prints long ones whole.',
   returns:
@@ -51,7 +48,7 @@ export const outputLog = defineTool({
     "after `sinceLine` that have left the ring) and `more`. With `query`: the query's result.",
   async run({ query, inputs = [], ...filter }, { output }) {
     if (query !== undefined) {
-      const unused = ['sinceLine', 'who', 'category', 'contains', 'limit'].find((name) => name in filter);
+      const unused = (['sinceLine', 'who', 'category', 'contains', 'limit'] as const).find((name) => filter[name]);
       if (unused) throw new Failure(`${unused} does not apply to a query.`, 'Make it a clause.');
       const { result, total } = await queryLog(output, query, inputs);
       const isPartial = Array.isArray(result) && total !== undefined && total > result.length;
