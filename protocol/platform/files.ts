@@ -26,6 +26,15 @@ export function realPath(path: string): string {
   }
 }
 
+/** For a path that is only described, where a broken link must not stop the rest. */
+export function realPathOrSame(path: string): string {
+  try {
+    return realPath(path);
+  } catch {
+    return path;
+  }
+}
+
 /** Where to write a file of ours in a project. A cloned project's links must not steer the write elsewhere. */
 export function projectFile(folder: string, relativePath: string): string {
   const path = realPath(join(folder, relativePath));
