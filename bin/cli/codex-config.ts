@@ -1,10 +1,13 @@
-// Codex keeps its servers in TOML. No TOML library writes comments back, so the two lines are edited as text.
+// Codex keeps its servers in TOML. No TOML library writes comments back, so the entry's lines are edited as text.
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'smol-toml';
 import { type ServerEntry, serverNameIn } from '../../protocol/client/client-config';
 import { withoutBom } from '../../protocol/platform/files';
 
-type Config = { mcp_servers?: Record<string, object> };
+type Config = { mcp_servers?: Record<string, { env_vars?: unknown[] }> };
+
+/** Codex keeps all but a few variables from its servers. */
+const VARIABLES = ['CALVA_BD_HOME', 'JAVA_HOME'];
 
 // Through JSON, as the parser's tables have no prototype.
 const read = (text: string): Config => JSON.parse(JSON.stringify(parse(withoutBom(text)))) as Config;
@@ -12,9 +15,10 @@ const read = (text: string): Config => JSON.parse(JSON.stringify(parse(withoutBo
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`;
 const VALUE = String.raw`${STRING}|\[(?:${STRING}|#.*\n|[\s,])*\]`;
 
-export function withTomlServer(text: string, entry: ServerEntry): string {
+export function withTomlServer(text: string, server: ServerEntry): string {
   const config = read(text);
   const name = serverNameIn(config.mcp_servers);
+  const entry = { ...server, env_vars: [...new Set([...(config.mcp_servers?.[name]?.env_vars ?? []), ...VARIABLES])] };
   const wanted = {
     ...config,
     mcp_servers: { ...config.mcp_servers, [name]: { ...config.mcp_servers?.[name], ...entry } },

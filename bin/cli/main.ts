@@ -4,10 +4,11 @@ import { thisBuild } from '../../protocol/build';
 import { explain } from '../../protocol/failure';
 import { Relay } from '../relay/relay';
 import { call, evaluate } from './call';
+import { CLIENTS } from './clients';
 import { doctor } from './doctor';
 import { down, restart, stop, up } from './lifecycle';
 import { logs, output } from './output';
-import { CLIENTS, setup } from './setup';
+import { setup } from './setup';
 import { status } from './status';
 import { say, UsageError } from './terminal';
 

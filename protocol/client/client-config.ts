@@ -18,18 +18,28 @@ export interface ServerEntry {
   args: string[];
 }
 
-const LOAD_RELAY = `require(require('path').resolve(process.env.CALVA_BD_HOME||require('os').homedir()+'/${DEFAULT_HOME}','${RELAY_BUNDLE}'))`;
+/**
+ * JavaScript that loads an installed bundle on any user's machine. It has no character that `cmd /C` acts on, such as
+ * `|` or `&`, as Volta starts Node through that.
+ */
+export const loaderOf = (bundle: string): string =>
+  `require(require('path').resolve(process.env.CALVA_BD_HOME?process.env.CALVA_BD_HOME:require('os').homedir()+'/${DEFAULT_HOME}','${bundle}'))`;
 
 /** Holds no user name, version or port, so it can be committed. The script's name fills `argv[1]` under `-e`. */
 export const portableEntry = (...args: string[]): ServerEntry => ({
   command: 'node',
-  args: ['-e', LOAD_RELAY, RELAY_BUNDLE, ...args],
+  args: ['-e', loaderOf(RELAY_BUNDLE), RELAY_BUNDLE, ...args],
 });
 
 const isTable = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-export function withJsonServer(original: string, entry: ServerEntry): string {
+/** Each value that is not a table, with the keys that lead to it. */
+const leavesOf = (value: unknown, keys: string[] = []): [string[], unknown][] =>
+  isTable(value) ? Object.entries(value).flatMap(([key, item]) => leavesOf(item, [...keys, key])) : [[keys, value]];
+
+/** Sets the entry's values and keeps all else, the user's own keys in the entry too. */
+export function withJsonServer(original: string, entry: object, section = 'mcpServers'): string {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = original.trim() ? original.slice(bom.length) : '{}\n';
   const errors: ParseError[] = [];
@@ -38,17 +48,17 @@ export function withJsonServer(original: string, entry: ServerEntry): string {
     const line = text.slice(0, errors[0].offset).split('\n').length;
     throw new Error(`line ${line} is not valid JSON (${printParseErrorCode(errors[0].error)})`);
   }
-  const servers = isTable(config) ? (config.mcpServers ?? {}) : undefined;
-  if (!isTable(servers)) throw new Error('"mcpServers" is not an object in an object');
+  const servers = isTable(config) ? (config[section] ?? {}) : undefined;
+  if (!isTable(servers)) throw new Error(`"${section}" is not an object in an object`);
   const name = serverNameIn(servers);
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
-  for (const [field, value] of Object.entries(entry)) {
-    const present = servers[name];
-    if (isTable(present) && isDeepStrictEqual(present[field], value)) continue;
+  for (const [i, [keys, value]] of leavesOf(entry).entries()) {
+    const present = keys.reduce((table, key) => (isTable(table) ? table[key] : undefined), servers[name]);
+    if (isDeepStrictEqual(present, value)) continue;
     // Inserting first leaves a comment at the end of the last entry's line with that entry.
-    const options = { formattingOptions, getInsertionIndex: () => (field === 'args' ? -1 : 0) };
-    text = applyEdits(text, modify(text, ['mcpServers', name, field], value, options));
+    const options = { formattingOptions, getInsertionIndex: () => (i === 0 ? 0 : -1) };
+    text = applyEdits(text, modify(text, [section, name, ...keys], value, options));
   }
   return bom + text;
 }
