@@ -56,6 +56,7 @@ const builds: BuildOptions[] = [
     entryPoints: {
       'calva-bd': 'bin/cli/main.ts',
       'daemon-core': 'daemon/main.ts',
+      'repl-keeper': 'daemon/repl/launch/keeper.ts',
       'datalog-worker': 'daemon/output/datalog-worker.ts',
       extension: 'extension/main.ts',
     },

@@ -4,7 +4,7 @@ import { connectDaemon, unlessFrozen } from '../../protocol/client/connect';
 import { printable } from '../../protocol/client/printable';
 import { Failure, messageOf } from '../../protocol/failure';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../../protocol/limits';
-import { CallTool, type ToolReply } from '../../protocol/messages/daemon';
+import { CallTool, type Place, ToolProgress, type ToolReply } from '../../protocol/messages/daemon';
 import { print, say, UsageError } from './terminal';
 
 async function readArgument(argument: string): Promise<string> {
@@ -19,13 +19,23 @@ async function readArgument(argument: string): Promise<string> {
   return text(bounded());
 }
 
-async function callTool(tool: string, input: unknown): Promise<ToolReply> {
+interface CallOptions {
+  place?: Place;
+  onProgress?: (message: string) => void;
+}
+
+export async function callTool(
+  tool: string,
+  input: unknown,
+  { place = { cwd: process.cwd() }, onProgress }: CallOptions = {},
+): Promise<ToolReply> {
   const daemon = await connectDaemon();
   const caller = { id: 'cli', name: 'cli', path: process.env.PATH };
+  daemon.rpc.onNotification(ToolProgress, ({ message }) => onProgress?.(message));
   try {
     const reply = await unlessFrozen(
       daemon,
-      daemon.rpc.sendRequest(CallTool, { tool, input, caller, place: { cwd: process.cwd() } }),
+      daemon.rpc.sendRequest(CallTool, { tool, input, caller, place, progressId: onProgress && 1 }),
     );
     if (reply.images.length > 0) say(`${reply.images.length} images are not shown in a terminal.`);
     return reply;

@@ -56,7 +56,7 @@ async function checkServer(path: string, folder: FolderStatus | undefined): Prom
 function checkRepl({ windows }: DaemonStatus, folder: FolderStatus): void {
   const holders = windows.filter(({ folders }) => folders.includes(folder.path));
   const calva = holders.find((window) => window.calva)?.calva;
-  const direct = 'start an nREPL server that writes .nrepl-port, or run `calva-bd up --nbb`.';
+  const direct = 'start an nREPL server that writes .nrepl-port, or run `calva-bd up --repl`.';
   if (folder.repls.length > 0)
     return pass(`REPL: ${folder.repls.map((repl) => `${repl.replSessionKey} through ${repl.route}`).join(', ')}.`);
   const problems = folder.replProblems.map((problem) => ` ${problem}`).join('');

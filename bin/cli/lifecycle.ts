@@ -1,42 +1,58 @@
 // up, down, stop and restart.
-import { createRequire } from 'node:module';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { DAEMON_BUNDLES, installBundles, RELAY_BUNDLE } from '../../protocol/client/bundles';
 import { connectDaemon, findDaemon } from '../../protocol/client/connect';
 import { inline } from '../../protocol/client/printable';
 import { callOffStarts } from '../../protocol/client/start';
 import { Failure } from '../../protocol/failure';
-import { Down, type NbbProgram, Status, Stop, Up } from '../../protocol/messages/daemon';
+import { Down, type ReplKind, Status, Stop, Up } from '../../protocol/messages/daemon';
 import { realPath } from '../../protocol/platform/files';
 import { PORT_FILE, projectAround } from '../../protocol/platform/paths';
 import { before } from '../../protocol/platform/time';
-import { print, say } from './terminal';
+import { callTool } from './call';
+import { print, say, UsageError } from './terminal';
 
 const STOP_MS = 10_000;
 
 export const folderFor = (dir: string | undefined): string =>
   realPath(dir === undefined ? (projectAround(process.cwd()) ?? process.cwd()) : resolve(dir));
 
-function nbbProgram(folder: string): NbbProgram {
-  for (const from of [__filename, join(folder, 'package.json')]) {
-    try {
-      return { node: process.execPath, script: join(dirname(createRequire(from).resolve('nbb')), 'cli.js') };
-    } catch {
-      // Try the project's own.
-    }
-  }
-  throw new Failure(
-    'nbb was not found: it comes with the npm package of calva-bd, but not with the extension.',
-    'Install that package, or run `npm install nbb` in the project.',
-  );
+interface UpOptions {
+  repl?: ReplKind | true;
+  aliases?: string[];
+  openPort?: boolean;
 }
 
-export async function up(dir: string | undefined, options: { nbb?: boolean }): Promise<number> {
-  const wanted = folderFor(dir);
-  const nbb = options.nbb ? nbbProgram(wanted) : undefined;
-  const { folder, port, problem } = await (await connectDaemon()).rpc.sendRequest(Up, { folder: wanted, nbb });
+interface StartReply extends Partial<
+  Record<'status' | 'session-key' | 'command' | 'output' | 'error' | 'remedy', string>
+> {
+  port?: number;
+}
+
+async function startRepl(folder: string, { repl, aliases, openPort }: UpOptions): Promise<void> {
+  const input = { kind: repl === true ? undefined : repl, aliases, openPort };
+  let shown = '';
+  const onProgress = (line: string): void => void (line !== shown && say((shown = line)));
+  let reply: StartReply;
+  do {
+    const { text } = await callTool('clojure_start_repl', input, { place: { cwd: folder, folder }, onProgress });
+    reply = JSON.parse(text) as StartReply;
+  } while (reply.status === 'starting');
+  if (reply.output) say(reply.output);
+  if (reply.error) throw new Failure(reply.error, reply.remedy);
+  const how = reply.command
+    ? `runs${reply.port ? ` on port ${reply.port}` : ''}: ${reply.command}`
+    : 'is already running.';
+  print(inline(`The REPL ${reply['session-key']} ${how}`));
+}
+
+export async function up(dir: string | undefined, options: UpOptions): Promise<number> {
+  if (!options.repl && (options.aliases || options.openPort))
+    throw new UsageError('--aliases and --open-port need --repl.');
+  const { folder, port, problem } = await (await connectDaemon()).rpc.sendRequest(Up, { folder: folderFor(dir) });
   const entry = { command: 'node', args: [join(__dirname, RELAY_BUNDLE), join(folder, PORT_FILE)] };
-  print(`Serving ${inline(folder)} on port ${port}${nbb ? ', with an nbb REPL' : ''}.`);
+  print(`Serving ${inline(folder)} on port ${port}.`);
+  if (options.repl) await startRepl(folder, options);
   print('Connect a client with `calva-bd setup CLIENT`, or give it this MCP server:');
   print(`  ${inline(JSON.stringify(entry))}`);
   if (problem) say(problem);

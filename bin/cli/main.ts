@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { Argument, Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { thisBuild } from '../../protocol/build';
 import { explain } from '../../protocol/failure';
+import { REPL_KINDS } from '../../protocol/messages/daemon';
 import { Relay } from '../relay/relay';
 import { call, evaluate } from './call';
 import { CLIENTS } from './clients';
@@ -39,10 +40,15 @@ function positive(text: string): number {
 command('status', 'show the daemon, windows, folders, REPLs and clients; starts nothing', 'status --json')
   .option('--json', 'print JSON')
   .action(exiting(status));
-command('up [dir]', 'serve a folder, and print how to connect a client', 'up ~/shop --nbb')
-  .option('--nbb', 'also start a ClojureScript REPL, which ends with the daemon')
+command('up [dir]', 'serve a folder, and print how to connect a client', 'up ~/shop --repl')
+  .addOption(
+    new Option('--repl [kind]', "also start the project's REPL, which ends with the daemon").choices(REPL_KINDS),
+  )
+  .addOption(new Option('--nbb', 'the same as --repl nbb').implies({ repl: 'nbb' }))
+  .option('--aliases <names>', 'its aliases, profiles or builds, with commas between', (names) => names.split(','))
+  .option('--open-port', 'have it listen on a loopback port, for an editor')
   .action(exiting(up));
-command('down [dir]', 'take back `up`, and end its nbb REPL', 'down ~/shop').action(exiting(down));
+command('down [dir]', 'take back `up`, and end its REPLs', 'down ~/shop').action(exiting(down));
 command('stop', 'stop the daemon; connected windows and clients do not start it again', 'stop').action(exiting(stop));
 command('restart', 'restart the daemon, or start it', 'restart').action(exiting(restart));
 command('mcp [dir]', 'be an MCP server on stdio', 'mcp ~/shop').action((dir: string | undefined) =>

@@ -1,6 +1,8 @@
-import type { NbbProgram } from '../../protocol/messages/daemon';
+import type { Environment, ReplKind } from '../../protocol/messages/daemon';
 import type { WindowFacts } from '../../protocol/messages/window';
 import type { LogLevel, SettingName, Settings } from '../../protocol/settings';
+import type { Address } from '../repl/launch/process';
+import type { Recipe } from '../repl/launch/recipe';
 import type { Db, Stored } from './db';
 import { Placeholder } from './store';
 
@@ -24,11 +26,30 @@ export type ClientAction =
 export type FolderAction =
   | { type: 'folder/review'; folder: string }
   | { type: 'folder/settings-read'; folder: string; settings: Partial<Settings> }
-  | { type: 'folder/up'; folder: string; nbb?: NbbProgram }
+  | { type: 'folder/up'; folder: string }
   | { type: 'folder/down'; folder: string }
-  | { type: 'folder/idle'; folder: string }
-  | { type: 'folder/nbb-started'; folder: string; pid: number; port: number }
-  | { type: 'folder/nbb-ended'; folder: string; problem: string };
+  | { type: 'folder/idle'; folder: string };
+
+/** Data in an action that the debug log must not show. */
+export class Secret<T> {
+  readonly #value: T;
+
+  constructor(value: T) {
+    this.#value = value;
+  }
+
+  get value(): T {
+    return this.#value;
+  }
+}
+
+type Variables = Secret<Environment['variables']>;
+
+export type LaunchAction =
+  | { type: 'launch/start'; folder: string; recipe: Recipe; variables?: Variables; replaces?: boolean }
+  | { type: 'launch/resume'; folder: string; recipe: Recipe }
+  | { type: 'launch/listening'; folder: string; kind: ReplKind; address: Address }
+  | { type: 'launch/ended'; folder: string; kind: ReplKind; problem: string };
 
 export type ServerAction =
   | { type: 'server/review'; folder: string; asked: number }
@@ -36,7 +57,7 @@ export type ServerAction =
   | { type: 'server/listening'; folder: string; asked: number; port: number; problem?: string }
   | { type: 'server/failed'; folder: string; problem: string };
 
-export type Action = DaemonAction | WindowAction | ClientAction | FolderAction | ServerAction;
+export type Action = DaemonAction | WindowAction | ClientAction | FolderAction | LaunchAction | ServerAction;
 
 export type Effect =
   /** Resolves once no call has run for the idle time, or `atOnce`. A later wait of the same name replaces it. */
@@ -51,17 +72,17 @@ export type Effect =
   | { type: 'stop-listening'; folder: string }
   | { type: 'remove-port-file'; folder: string; port: number }
   | { type: 'announce-lists'; folder: string }
-  | { type: 'tell-windows'; folder: string }
-  | { type: 'start-nbb'; folder: string; program: NbbProgram }
-  | { type: 'await-nbb-end'; folder: string }
-  | { type: 'stop-nbb'; folder: string };
+  /** Without variables, it gets the daemon's own. */
+  | { type: 'start-repl'; folder: string; recipe: Recipe; variables?: Variables }
+  | { type: 'await-repl-end'; folder: string; kind: ReplKind }
+  | { type: 'stop-repls'; folder: string };
 
 /** What effects resolve to. The others resolve to nothing. */
 export interface Results {
   listen: [port: number, portFileProblem?: string];
-  'start-nbb': [pid: number, port: number];
-  /** The reason, when that nbb ends by itself. */
-  'await-nbb-end': string;
+  'start-repl': Address;
+  /** The reason, when that REPL ends by itself. */
+  'await-repl-end': string;
 }
 
 export type ResultOf<E extends Effect> = E['type'] extends keyof Results ? Results[E['type']] : void;

@@ -1,10 +1,12 @@
-import type { NbbProgram } from '../../protocol/messages/daemon';
+import type { ReplKind } from '../../protocol/messages/daemon';
 import type { WindowFacts } from '../../protocol/messages/window';
 import { DEFAULT_SETTINGS, type Settings } from '../../protocol/settings';
+import type { Address } from '../repl/launch/process';
+import type { Recipe } from '../repl/launch/recipe';
 
 /** What a folder keeps across restarts. */
 export interface Remembered {
-  up?: { nbb?: NbbProgram };
+  up?: { repls?: Recipe[] };
   /** The user's last command about its MCP server. */
   choice?: 'started' | 'stopped';
   /** The port that it got, when the setting was `asked`. */
@@ -18,15 +20,13 @@ export type Server =
   | { state: 'listening'; port: number; problem?: string }
   | { state: 'failed'; problem: string };
 
-export type Nbb =
-  | { state: 'off' }
-  | { state: 'starting' }
-  | { state: 'running'; pid: number; port: number }
-  | { state: 'failed'; problem: string };
+/** A REPL that the daemon has started. */
+export type Launch =
+  { state: 'starting' } | { state: 'running'; address: Address } | { state: 'ended'; problem: string };
 
 export interface Folder {
   server: Server;
-  nbb: Nbb;
+  launches: Partial<Record<ReplKind, Launch>>;
   fileSettings: Partial<Settings>;
   /** The settings in force. */
   settings: Settings;
@@ -64,7 +64,7 @@ export const emptyDb: Db = {
 
 export const newFolder: Folder = {
   server: { state: 'off' },
-  nbb: { state: 'off' },
+  launches: {},
   fileSettings: {},
   settings: DEFAULT_SETTINGS,
 };

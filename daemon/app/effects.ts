@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnDaemon } from '../../protocol/client/start';
 import { messageOf } from '../../protocol/failure';
-import { ServerChanged } from '../../protocol/messages/window';
+import type { OutputMessage, ReplKind } from '../../protocol/messages/daemon';
 import { within } from '../../protocol/platform/time';
-import { NbbProcess } from '../repl/launch/nbb';
+import { ReplProcess } from '../repl/launch/process';
 import { log } from '../support/log';
 import type { Departure, Effect, ResultOf } from './actions';
-import { type Db, portOf, windowsOf } from './db';
+import type { Db } from './db';
 import type { Resources } from './resources';
 
 const IDLE_MS = Number(process.env.CALVA_BD_IDLE_MS) || 30 * 60_000;
@@ -19,14 +19,19 @@ function take<T>(resources: Map<string, T>, key: string): T | undefined {
   return resource;
 }
 
-async function exit({ sockets, listeners, nbbs, workspaces }: Resources, why: Departure): Promise<never> {
+async function stopRepls(processes: Resources['replProcesses'], folder: string): Promise<void> {
+  await Promise.all([...(take(processes, folder)?.values() ?? [])].map((repl) => repl.close()));
+}
+
+async function exit({ sockets, listeners, replProcesses, workspaces }: Resources, why: Departure): Promise<never> {
   log.info(`Exiting (${why}).`);
   try {
     sockets.announceExit(why === 'stop');
     await sleep(LINGER_MS);
-    for (const resource of [...listeners.values(), ...nbbs.values()]) resource.close();
+    for (const listener of listeners.values()) listener.close();
+    const repls = [...replProcesses.keys()].map((folder) => stopRepls(replProcesses, folder));
     const closing = [...workspaces.values()].map((workspace) => workspace.close());
-    await within(1000, Promise.all([...closing, log.flush()]), () => undefined);
+    await within(1000, Promise.all([...repls, ...closing, log.flush()]), () => undefined);
     // Last, as a successor may start the moment that it is gone.
     sockets.removeControlSocket();
     // The newer build that asked for this may be long gone. `calva-bd restart` starts its own.
@@ -57,15 +62,15 @@ const PERFORMERS: { [E in Effect as E['type']]: Performer<E> } = {
   'stop-listening': ({ folder }, { listeners }) => take(listeners, folder)?.close(),
   'remove-port-file': ({ folder, port }, { sockets }) => sockets.removePortFile(folder, port),
   'announce-lists': ({ folder }, { listeners }) => listeners.get(folder)?.announceLists(),
-  'tell-windows': ({ folder }, { windows }, db) =>
-    windowsOf(db, folder).forEach((id) => windows.get(id)?.tell(ServerChanged, { folder, port: portOf(db, folder) })),
-  'start-nbb': ({ folder, program }, resources) => {
-    const nbb = new NbbProcess(folder, program, (message) => resources.workspace(folder).output.stream(message));
-    resources.nbbs.set(folder, nbb);
-    return nbb.started;
+  'start-repl': ({ folder, recipe, variables }, resources) => {
+    const byKind = resources.replProcesses.get(folder) ?? new Map<ReplKind, ReplProcess>();
+    const onOutput = (message: OutputMessage): void => resources.workspace(folder).output.stream(message);
+    const repl = new ReplProcess(folder, recipe, variables?.value ?? process.env, onOutput, byKind.get(recipe.kind));
+    resources.replProcesses.set(folder, byKind.set(recipe.kind, repl));
+    return repl.listening;
   },
-  'await-nbb-end': ({ folder }, { nbbs }) => nbbs.get(folder)!.ended,
-  'stop-nbb': ({ folder }, { nbbs }) => take(nbbs, folder)?.close(),
+  'await-repl-end': ({ folder, kind }, { replProcesses }) => replProcesses.get(folder)!.get(kind)!.ended,
+  'stop-repls': ({ folder }, { replProcesses }) => stopRepls(replProcesses, folder),
 };
 
 export const perform = (effect: Effect, resources: Resources, db: Db): unknown =>

@@ -1,7 +1,17 @@
-import type { Action, ClientAction, DaemonAction, FolderAction, ServerAction, Decision, WindowAction } from './actions';
+import type {
+  Action,
+  ClientAction,
+  DaemonAction,
+  FolderAction,
+  LaunchAction,
+  ServerAction,
+  Decision,
+  WindowAction,
+} from './actions';
 import { handleDaemon } from './daemon';
 import type { Db } from './db';
 import { handleFolder } from './folders';
+import { handleLaunch } from './launches';
 import { handleClient, handleWindow } from './peers';
 import { handleServer } from './servers';
 
@@ -13,5 +23,6 @@ export function handle(db: Db, action: Action): Decision {
   if (subject === 'window') return handleWindow(db, action as WindowAction);
   if (subject === 'client') return handleClient(db, action as ClientAction);
   if (subject === 'folder') return handleFolder(db, action as FolderAction);
+  if (subject === 'launch') return handleLaunch(db, action as LaunchAction);
   return handleServer(db, action as ServerAction);
 }

@@ -6,7 +6,6 @@ export function handleWindow(db: Db, action: WindowAction): Decision {
   const held = foldersOf(db.windows[action.id]);
   switch (action.type) {
     case 'window/announced': {
-      const added = foldersOf(action.facts).filter((folder) => !held.includes(folder));
       return {
         db: { ...db, windows: { ...db.windows, [action.id]: action.facts }, userSettings: action.facts.userSettings },
         // Its settings also bear on folders that no window has open, so those come last.
@@ -14,7 +13,6 @@ export function handleWindow(db: Db, action: WindowAction): Decision {
           ...[...new Set([...foldersOf(action.facts), ...Object.keys(db.folders)])].map(review),
           { type: 'daemon/review' },
         ],
-        fxs: added.map((folder) => ({ type: 'tell-windows', folder })),
       };
     }
     case 'window/closed':

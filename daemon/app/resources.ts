@@ -1,7 +1,8 @@
 // What effects open and close. The facts about these are in the db.
+import type { ReplKind } from '../../protocol/messages/daemon';
 import type { Journal } from '../edit/journal';
 import type { Window } from '../editor/window';
-import type { NbbProcess } from '../repl/launch/nbb';
+import type { ReplProcess } from '../repl/launch/process';
 import type { Results } from './actions';
 import type { Activity } from './activity';
 import type { StateFile } from './state-file';
@@ -30,7 +31,7 @@ export interface Resources {
   readonly windows: Map<string, Window>;
   readonly workspaces: Map<string, Workspace>;
   readonly listeners: Map<string, Listener>;
-  readonly nbbs: Map<string, NbbProcess>;
+  readonly replProcesses: Map<string, Map<ReplKind, ReplProcess>>;
   newWorkspace(folder: string): Workspace;
   /** Opens the folder if need be, and sees that its settings are current. */
   workspace(folder: string): Workspace;

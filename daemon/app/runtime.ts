@@ -1,13 +1,16 @@
 // The imperative shell: the store, and the resources that its effects own.
+import type { ReplKind } from '../../protocol/messages/daemon';
+import { endsWithin } from '../../protocol/platform/time';
 import type { SettingName, Settings } from '../../protocol/settings';
+import type { Channel } from '../../protocol/transport/ipc';
 import { Journal } from '../edit/journal';
 import type { Window } from '../editor/window';
-import type { NbbProcess } from '../repl/launch/nbb';
+import type { ReplProcess } from '../repl/launch/process';
 import type { CalvaWindow, Launched } from '../repl/repls';
 import { log } from '../support/log';
 import { type Action, type Effect, review } from './actions';
 import { Activity } from './activity';
-import { type Db, emptyDb, foldersOf, newFolder, windowsOf } from './db';
+import { type Db, emptyDb, type Folder, foldersOf, newFolder, windowsOf } from './db';
 import { perform } from './effects';
 import { handle } from './handlers';
 import type { Listener, Resources, Sockets } from './resources';
@@ -15,14 +18,18 @@ import { StateFile } from './state-file';
 import { Store } from './store';
 import { Workspace } from './workspace';
 
+const NBB_START_MS = 10_000;
+
 export class Runtime implements Resources {
   readonly activity = new Activity();
   readonly journal = new Journal();
   readonly stateFile = new StateFile();
   readonly windows = new Map<string, Window>();
+  /** The control connection of each MCP client's relay. */
+  readonly relays = new Map<string, Channel>();
   readonly workspaces = new Map<string, Workspace>();
   readonly listeners = new Map<string, Listener>();
-  readonly nbbs = new Map<string, NbbProcess>();
+  readonly replProcesses = new Map<string, Map<ReplKind, ReplProcess>>();
   readonly store: Store<Db, Action, Effect> = new Store<Db, Action, Effect>(emptyDb, {
     handle,
     perform: (effect, db) => perform(effect, this, db),
@@ -72,10 +79,18 @@ export class Runtime implements Resources {
     });
   }
 
-  private async launched(folder: string): Promise<Launched> {
-    const db = await this.store.until(({ folders }) => folders[folder]?.nbb.state !== 'starting');
-    const nbb = db.folders[folder]?.nbb;
-    if (nbb?.state === 'running') return { port: nbb.port };
-    return nbb?.state === 'failed' ? { problem: nbb.problem } : {};
+  private async launched(folder: string): Promise<Launched[]> {
+    const launches = (): Folder['launches'] => this.store.db.folders[folder]?.launches ?? {};
+    // nbb is up in a moment, and comes back by itself after a restart, so a call that meets its start waits.
+    if (launches().nbb?.state === 'starting') {
+      await endsWithin(
+        NBB_START_MS,
+        this.store.until(() => launches().nbb?.state !== 'starting'),
+      );
+    }
+    return Object.entries(launches()).map(([kind, launch]) => {
+      if (launch.state === 'running') return { endpoint: launch.address };
+      return { problem: launch.state === 'ended' ? launch.problem : `The ${kind} REPL is still starting.` };
+    });
   }
 }

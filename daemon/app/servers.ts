@@ -16,10 +16,7 @@ function reviewServer(db: Db, folder: string, asked: number): Decision {
     if (server.state === 'off') return {};
     return {
       db: withFolder(db, folder, { server: { state: 'off' } }),
-      fxs: [
-        { type: 'stop-listening', folder },
-        { type: 'tell-windows', folder },
-      ],
+      fxs: [{ type: 'stop-listening', folder }],
     };
   }
   const last = db.remembered[folder]?.last;
@@ -52,7 +49,6 @@ export function handleServer(db: Db, action: ServerAction): Decision {
       return {
         db: remembering(next, folder, { last: { asked, port } }),
         dxs: [review(folder)],
-        fxs: [{ type: 'tell-windows', folder }],
       };
     }
     case 'server/failed':

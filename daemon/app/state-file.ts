@@ -4,15 +4,25 @@ import { writeAtomically } from '../../protocol/platform/files';
 import { home } from '../../protocol/platform/paths';
 import { log } from '../support/log';
 import { asideName } from '../support/stored';
-import type { Stored } from './db';
+import type { Remembered, Stored } from './db';
 
-const FORMAT = 1;
+const FORMAT = 2;
 const NOTHING: Stored = { remembered: {}, userSettings: {} };
 
 interface Content {
   format: number;
   folders: Stored['remembered'];
   userSettings?: Stored['userSettings'];
+}
+
+interface Format1Up {
+  nbb?: { node: string; script: string };
+}
+
+/** Format 1 knew one kind of REPL. */
+function fromFormat1(kept: Remembered): Remembered {
+  const { nbb } = (kept.up ?? {}) as Format1Up;
+  return nbb ? { ...kept, up: { repls: [{ kind: 'nbb', program: [nbb.node, nbb.script] }] } } : kept;
 }
 
 /** What folders keep across restarts. */
@@ -25,8 +35,10 @@ export class StateFile {
     try {
       this.written = readFileSync(this.path, 'utf8');
       const { format, folders, userSettings = {} } = JSON.parse(this.written) as Content;
-      if (format === FORMAT && Object.values(folders).every((kept) => kept instanceof Object)) {
-        return { remembered: folders, userSettings };
+      const kept = Object.entries(folders);
+      if ([1, FORMAT].includes(format) && kept.every(([, facts]) => facts instanceof Object)) {
+        const migrated = kept.map(([path, facts]) => [path, format === 1 ? fromFormat1(facts) : facts] as const);
+        return { remembered: Object.fromEntries(migrated), userSettings };
       }
     } catch {
       // Set aside below.

@@ -22,9 +22,9 @@ export interface CalvaWindow {
   version: string;
 }
 
-/** The REPL that the daemon has started for the folder, or why that one is gone. */
+/** A REPL that the daemon has started for the folder, or why that one is gone. */
 export interface Launched {
-  port?: number;
+  endpoint?: number | string;
   problem?: string;
 }
 
@@ -32,7 +32,7 @@ export interface Launched {
 export interface ReplHost {
   /** The windows that have Calva and the folder open, the one focused last first. */
   calvaWindows(): CalvaWindow[];
-  launched(): Promise<Launched>;
+  launched(): Promise<Launched[]>;
 }
 
 export const EXTENSIONS: Record<Dialect, string[]> = {
@@ -54,7 +54,7 @@ function suiting(sessions: Session[], path: string): Session[] {
 }
 
 export const START_A_REPL =
-  'Connect Calva, start an nREPL server that writes .nrepl-port in the project, or run `calva-bd up --nbb`.';
+  'Call clojure_start_repl, or have the user connect Calva or start an nREPL server that writes .nrepl-port.';
 
 export const withKey = (sessions: Session[], key: string): Session[] =>
   sessions.some((session) => session.key === key)
@@ -80,9 +80,10 @@ export class Repls {
       const sessions = await this.sessionsIn(window, listing.withRuntimes ?? false);
       if (sessions.length > 0) return { sessions, problems: [] };
     }
-    const { port, problem } = await this.host.launched();
+    const launched = await this.host.launched();
+    const port = launched.map(({ endpoint }) => endpoint).find((endpoint) => typeof endpoint === 'number');
     const found = await this.direct.find(port, listing.fresh ?? false);
-    if (problem) found.problems.push(problem);
+    found.problems.push(...launched.flatMap(({ problem }) => problem ?? []));
     return found;
   }
 

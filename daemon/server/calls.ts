@@ -1,9 +1,12 @@
 // The way into every tool, for MCP, the LM tools and the CLI alike.
 import { existsSync } from 'node:fs';
 import { codeOf, Failure, messageOf } from '../../protocol/failure';
-import type { Caller, ToolReply } from '../../protocol/messages/daemon';
+import { type Caller, type Environment, ReadEnvironment, type ToolReply } from '../../protocol/messages/daemon';
+import { within } from '../../protocol/platform/time';
 import type { Settings } from '../../protocol/settings';
+import type { Channel } from '../../protocol/transport/ipc';
 import { windowsOf } from '../app/db';
+import { FolderLauncher } from '../app/launcher';
 import type { Runtime } from '../app/runtime';
 import { Edits } from '../edit/edits';
 import { RESERVED_WHOS } from '../output/log';
@@ -15,10 +18,14 @@ import type { Call, Tool } from '../tools/tool';
 import { argumentsOf, type Input, mentionIgnored, parseInput } from './input';
 import { foldersForWindowCall } from './routing';
 
+const ENVIRONMENT_MS = 5000;
+
 export interface Invocation {
   tool: string;
   input: unknown;
   caller: Caller;
+  /** The caller's control connection. */
+  channel?: Channel;
   from: { folder: string } | { windowId: string };
   signal: AbortSignal;
   onProgress: (message: string) => void;
@@ -50,6 +57,13 @@ function requireEvaluation(folder: string, settings: Settings): void {
   );
 }
 
+async function environmentOf(channel: Channel | undefined): Promise<Environment> {
+  const answer = channel?.rpc.sendRequest(ReadEnvironment, {}).catch(() => undefined);
+  const environment = answer && (await within(ENVIRONMENT_MS, answer, () => undefined));
+  if (environment) return environment;
+  throw new Failure('The client did not tell its environment.', 'Restart the client, or run `calva-bd up --repl`.');
+}
+
 /** The parts of the daemon that a tool may use. The call is about the first of `folders`. */
 function callIn(runtime: Runtime, folders: string[], actor: Actor, invocation: Invocation): Call {
   const { caller, from, signal, onProgress } = invocation;
@@ -63,6 +77,7 @@ function callIn(runtime: Runtime, folders: string[], actor: Actor, invocation: I
     project,
     repls,
     replsOfAllFolders: folders.map((other) => (other === folder ? repls : runtime.workspace(other).repls)),
+    launcher: new FolderLauncher(runtime, folder, () => environmentOf(invocation.channel)),
     edits: new Edits({ project, journal: runtime.journal, settings, actor, searchPath: caller.path, signal }),
     // Opening it reads the stored history, which most calls do not need.
     get output() {
@@ -73,7 +88,7 @@ function callIn(runtime: Runtime, folders: string[], actor: Actor, invocation: I
     actor,
     signal,
     progress: onProgress,
-    keepAlive: (work) => runtime.activity.during(folder, work),
+    keepAlive: (work) => runtime.activity.during(folder, work, actor.who),
   };
 }
 

@@ -21,6 +21,7 @@ export function serveClient(runtime: Runtime, channel: Channel, windowId: string
   const clientIds = new Set<string>();
   void channel.closed.then(() => {
     for (const call of calls) call.abort();
+    for (const id of clientIds) if (runtime.relays.get(id) === channel) runtime.relays.delete(id);
     store.dispatch([...clientIds].map((id) => ({ type: 'client/left', id })));
   });
 
@@ -46,15 +47,14 @@ export function serveClient(runtime: Runtime, channel: Channel, windowId: string
     if (channel.socket.destroyed) throw new Failure('The client has gone.');
     if (store.db.clients[id]?.folder !== folder) leave();
     clientIds.add(id);
+    runtime.relays.set(id, channel);
     store.dispatch([{ type: 'client/joined', id, folder, pid }]);
     return served(runtime, folder);
   });
-  answer(messages.Up, async ({ folder: path, nbb }) => {
+  answer(messages.Up, ({ folder: path }) => {
     const folder = existingFolder(path);
     if (!canBeProject(folder)) throw new Failure(`${folder} is not a project.`, "Give a project's folder.");
-    store.dispatch([{ type: 'folder/up', folder, nbb }]);
-    const repl = (await store.until(({ folders }) => folders[folder]?.nbb.state !== 'starting')).folders[folder]?.nbb;
-    if (repl?.state === 'failed') throw new Failure(repl.problem);
+    store.dispatch([{ type: 'folder/up', folder }]);
     return served(runtime, folder);
   });
   answer(messages.Down, ({ folder }) => {
@@ -73,9 +73,15 @@ export function serveClient(runtime: Runtime, channel: Channel, windowId: string
       if (progressId !== undefined)
         channel.rpc.sendNotification(messages.ToolProgress, { progressId, message }).catch(() => undefined);
     };
-    return callTool(runtime, { tool, input, caller: { ...caller, id }, from, signal: call.signal, onProgress }).finally(
-      () => calls.delete(call),
-    );
+    return callTool(runtime, {
+      tool,
+      input,
+      caller: { ...caller, id },
+      channel,
+      from,
+      signal: call.signal,
+      onProgress,
+    }).finally(() => calls.delete(call));
   });
   answer(messages.ReadOutput, ({ place, sinceLine, limit }) =>
     runtime.workspace(folderForPlace(store.db, place)).output.read({ sinceLine, limit, maxLength: 4 * MB }),

@@ -13,6 +13,7 @@ import { listSessions } from './repl/list-sessions';
 import { loadFile } from './repl/load-file';
 import { outputLog } from './repl/output-log';
 import { runTests } from './repl/run-tests';
+import { startRepl } from './repl/start-repl';
 import type { Tool } from './tool';
 
 export const TOOLS: Tool[] = [
@@ -21,6 +22,7 @@ export const TOOLS: Tool[] = [
   runTests,
   interrupt,
   listSessions,
+  startRepl,
   outputLog,
   symbolInfo,
   clojureDocs,

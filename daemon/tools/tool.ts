@@ -4,6 +4,7 @@ import { isNamespaceName, isSymbol } from '../clojure/syntax/literal';
 import type { Edits } from '../edit/edits';
 import type { Window } from '../editor/window';
 import type { JobContext } from '../repl/jobs/context';
+import type { Launcher } from '../repl/launch/launcher';
 import type { Repls } from '../repl/repls';
 
 /** All that a tool may use: its folder's project, REPLs, edits and output, and who calls. */
@@ -11,6 +12,7 @@ export interface Call extends JobContext {
   repls: Repls;
   /** For a tool that suits any folder: those of each folder that the call covers. */
   replsOfAllFolders: Repls[];
+  launcher: Launcher;
   edits: Edits;
   /** The window that made the call, or else the one focused last that has the folder open. */
   editor?: Window;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Build, isNewer, thisBuild } from '../build';
 import { codeOf, Failure } from '../failure';
-import { Challenge, Hello, Ping, Retire } from '../messages/daemon';
+import { Challenge, type Environment, Hello, Ping, ReadEnvironment, Retire } from '../messages/daemon';
 import { home, logPath, secretPath } from '../platform/paths';
 import { before, endsWithin } from '../platform/time';
 import { pidIn, readSecret, socketPath } from '../transport/address';
@@ -60,6 +60,12 @@ async function greet({ rpc }: Channel, secret: string): Promise<{ build: Build; 
   return rpc.sendRequest(Hello, { secret });
 }
 
+const ownEnvironment = (): Environment => ({
+  variables: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+  node: process.versions.electron ? undefined : process.execPath,
+  script: __filename,
+});
+
 /** The running daemon, if there is one. Starts nothing. */
 export async function findDaemon(): Promise<Daemon | undefined> {
   let channel: Channel | undefined;
@@ -67,6 +73,7 @@ export async function findDaemon(): Promise<Daemon | undefined> {
     channel = await dial(socketPath());
     const secret = readSecret();
     const hello = await before(ANSWER_MS, greet(channel, secret), () => frozen(pidIn(secret)));
+    channel.rpc.onRequest(ReadEnvironment, ownEnvironment);
     // Its answer may be handled after it has gone.
     return channel.socket.destroyed ? undefined : { ...channel, ...hello };
   } catch (error) {

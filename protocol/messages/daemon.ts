@@ -67,8 +67,16 @@ export interface OutputPage {
   more: boolean;
 }
 
-export interface NbbProgram {
-  node: string;
+/** In the order in which a project's build files are tried. */
+export const REPL_KINDS = ['deps', 'lein', 'shadow', 'bb', 'nbb'] as const;
+export type ReplKind = (typeof REPL_KINDS)[number];
+
+/** What a program that is started for a caller inherits from it. */
+export interface Environment {
+  variables: NodeJS.ProcessEnv;
+  /** Absent in an editor, whose executable is not Node. */
+  node?: string;
+  /** The caller's own bundle, beside which its packages lie. */
   script: string;
 }
 
@@ -117,7 +125,7 @@ export const Status = request<object, DaemonStatus>('daemon/status');
 export const Serve = request<{ place: Place; clientId: string; pid: number }, Served>('folder/serve');
 /** The results that any folder's MCP server gives a new client, by method, for a relay that has no folder. */
 export const Introduce = request<{ protocolVersion?: string }, Record<string, object>>('mcp/introduce');
-export const Up = request<{ folder: string; nbb?: NbbProgram }, Served & { problem?: string }>('folder/up');
+export const Up = request<{ folder: string }, Served & { problem?: string }>('folder/up');
 export const Down = request<{ folder: string }, null>('folder/down');
 /** Without a place, the call belongs to the window that sent it. */
 export const CallTool = request<
@@ -126,5 +134,7 @@ export const CallTool = request<
 >('tool/call');
 /** Sent during a call that gave a `progressId`. */
 export const ToolProgress = new NotificationType<{ progressId: number; message: string }>('tool/progress');
+/** The one thing that the daemon asks of every kind of client. */
+export const ReadEnvironment = request<object, Environment>('client/environment');
 export const ReadOutput = request<{ place: Place; sinceLine?: number; limit: number }, OutputPage>('output/read');
 export const ClearOutput = request<{ place: Place }, null>('output/clear');

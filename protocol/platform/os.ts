@@ -1,5 +1,5 @@
 // All that differs between operating systems and their file systems. No other file asks which one this is.
-import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
+import { type ChildProcess, spawn, type SpawnOptions, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -123,6 +123,12 @@ export function spawnOrphan(node: string, args: string[], options: SpawnOptions)
   return IS_WINDOWS
     ? spawn(node, ['-e', START_AND_LEAVE, ...args], apart)
     : spawn('/bin/sh', ['-c', '"$@" &', 'sh', node, ...args], apart);
+}
+
+/** Signals this process, which was started detached, and all that it has started. Windows can only kill them. */
+export function endOwnTree(signal: NodeJS.Signals): void {
+  if (IS_WINDOWS) spawnSync('taskkill', ['/pid', String(process.pid), '/t', '/f'], { windowsHide: true });
+  else process.kill(-process.pid, signal);
 }
 
 /** The folder that Claude Desktop reads its configuration from. */

@@ -18,7 +18,7 @@ test('with no REPL, the error says how to get one', async () => {
   const agent = await home.connect(project());
   expect(await agent.evaluate('1')).toMatchObject({
     error: expect.stringContaining('No REPL'),
-    remedy: expect.stringContaining('--nbb'),
+    remedy: expect.stringContaining('clojure_start_repl'),
   });
   expect((await agent.call('clojure_list_sessions')).sessions).toEqual([]);
 });

@@ -52,7 +52,15 @@ export function openConnection(runtime: Runtime, folder: string, relay: Caller, 
     signal: AbortSignal,
     onProgress: (message: string) => void = () => undefined,
   ): Promise<ToolReply> =>
-    callTool(runtime, { tool, input, signal, onProgress, caller: { ...relay, name: clientName() }, from: { folder } });
+    callTool(runtime, {
+      tool,
+      input,
+      signal,
+      onProgress,
+      caller: { ...relay, name: clientName() },
+      channel: runtime.relays.get(relay.id),
+      from: { folder },
+    });
 
   server.oninitialized = () => runtime.store.dispatch([{ type: 'client/named', id: relay.id, name: clientName() }]);
   const hasToolsAlready = (): boolean => VS_CODE.test(clientName()) && windowsOf(runtime.store.db, folder).length > 0;
