@@ -20,13 +20,15 @@ test: build lint
 
 # Rewrites what comes from the tool and setting definitions: parts of package.json, docs/tools.md, docs/settings.md.
 generate: node_modules/.package-lock.json
-	$(BIN)/vitest run --project main test/generated.test.ts --update
+	$(BIN)/esbuild bin/dev/generate.ts --bundle --platform=node --packages=external --log-level=warning \
+	  --loader:.clj=text --loader:.cljc=text --loader:.cljs=text --outfile=.cache/generate.js
+	node .cache/generate.js
 
 run: build
-	@$(BIN)/tsx test/demo/run.ts
+	@$(BIN)/tsx bin/dev/demo.ts
 
 inspect: build
-	@$(BIN)/tsx test/demo/inspect.ts
+	@$(BIN)/tsx bin/dev/inspect.ts
 
 e2e: vsix
 	$(BIN)/vitest run --project e2e
