@@ -9,7 +9,7 @@ export const multiLineForms = (libraries: string[]) =>
     .filter((form) => form.includes('\n'));
 
 /** Gives whole numbers below a bound, the same ones for the same seed. */
-function seeded(seed: number) {
+export function seeded(seed: number) {
   return (bound: number) => {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
     return Math.floor((seed / 2 ** 32) * bound);

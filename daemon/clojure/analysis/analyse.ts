@@ -9,7 +9,7 @@ import type { AnalysedForm, Analysis, Context, Facts, FormFacts, LintAs, Platfor
 import { emptyContext } from './libspecs';
 import { namespaceHandlers } from './namespaces';
 import { protocolHandlers } from './protocols';
-import { Walker } from './walker';
+import { type Expander, Walker } from './walker';
 
 const HANDLERS = {
   ...bindingHandlers,
@@ -23,10 +23,16 @@ const NONE: readonly never[] = [];
 
 const compact = <Item>(items: Item[]): readonly Item[] => (items.length === 0 ? NONE : items.slice());
 
-function analyseForm(slice: string, isBroken: boolean, before: Context, lintAs: LintAs): FormFacts {
+export function analyseForm(
+  slice: string,
+  isBroken: boolean,
+  before: Context,
+  lintAs: LintAs,
+  expand?: Expander,
+): FormFacts {
   // A slice would keep its whole version of the file in memory, for as long as the form is unchanged.
   const source = ` ${slice}`.slice(1);
-  const walker = new Walker(source, before, lintAs, HANDLERS);
+  const walker = new Walker(source, before, lintAs, HANDLERS, expand);
   const site: Site = {
     context: before,
     locals: undefined,

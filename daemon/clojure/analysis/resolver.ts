@@ -44,10 +44,14 @@ export class Resolver {
   /** `source` gives every analysis, on any platform, that has an `ns` or `in-ns` of a namespace. */
   constructor(private readonly source: (namespace: string) => readonly Analysis[]) {}
 
+  /** Whether any file, for any platform, has the namespace. */
+  has(namespace: string): boolean {
+    return this.filesOf(namespace).length > 0;
+  }
+
   /** The files of a namespace that a platform sees. */
   analysesOf(namespace: string, platform: Platform): Analysis[] {
-    if (!this.files.has(namespace)) this.files.set(namespace, this.source(namespace));
-    return VISIBLE[platform].flatMap((seen) => this.files.get(namespace)!.filter((file) => file.platform === seen));
+    return VISIBLE[platform].flatMap((seen) => this.filesOf(namespace).filter((file) => file.platform === seen));
   }
 
   definitionsOf(namespace: string, name: string, platform: Platform): Definition[] {
@@ -87,6 +91,10 @@ export class Resolver {
     const files = this.analysesOf(context.namespace, context.platform);
     if (!files.some(({ namespace }) => namespace?.kind === 'in-ns')) return [];
     return files.map((file) => file.context).filter(({ namespace }) => namespace === context.namespace);
+  }
+
+  private filesOf(namespace: string): readonly Analysis[] {
+    return this.files.get(namespace) ?? this.files.set(namespace, this.source(namespace)).get(namespace)!;
   }
 
   private resolveMeaning(meaning: Meaning, context: Context): Resolved {

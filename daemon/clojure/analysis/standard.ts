@@ -60,6 +60,8 @@ export const standardVars = (namespace: string, platform: Platform): ReadonlyMap
 export const standardVar = (namespace: string, name: string, platform: Platform): StandardVar | undefined =>
   standardVars(namespace, platform)?.get(name);
 
+export const standardNamespaces = (): string[] => [...JVM.keys()];
+
 /** The classes that every JVM namespace has. */
 export const isDefaultImport = (name: string): boolean => JVM.get('java.lang')!.has(name);
 

@@ -20,6 +20,9 @@ export interface Call {
 
 export type Handler = (walker: Walker, call: Call) => void;
 
+/** What a call of a macro that the table lacks stands for, where that can be told. */
+export type Expander = (call: Call) => Node | undefined;
+
 type Defined = Pick<Definition, 'kind'> & Partial<Definition>;
 
 export function isLocal({ locals }: Site, name: string): boolean {
@@ -44,6 +47,7 @@ export class Walker {
     public context: Context,
     private readonly lintAs: LintAs,
     private readonly handlers: Record<Shape, Handler>,
+    private readonly expand?: Expander,
   ) {}
 
   /** A collection's forms on this platform. */
@@ -162,6 +166,7 @@ export class Walker {
   walkCall(form: Node, site: Site, headSite = site): void {
     const [first, ...args] = this.formsOf(form);
     const operator = this.bare(first);
+    if (operator?.tag === 'unquote') return this.walkAll(this.formsOf(form), { ...site, opaque: true });
     if (operator?.tag !== 'symbol') return this.walkAll(this.formsOf(form), site);
     this.walkMetadata(first!, site);
     const head = this.use(operator, headSite, 'call');
@@ -173,6 +178,8 @@ export class Walker {
   }
 
   private walkUnknownCall(call: Call): void {
+    const expansion = this.expand?.(call);
+    if (expansion) return this.walk(expansion, call.site);
     const { head, args, site } = call;
     const name = site.runs === 'at-load' ? this.bare(args[0]) : undefined;
     const within = { ...site, within: head };

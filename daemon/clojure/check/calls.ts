@@ -1,0 +1,82 @@
+/** Names that resolve, and are used in a way that fails. */
+import { type Arity, CORE, type Definition, type Usage } from '../analysis/facts';
+import type { VarName } from '../analysis/facts';
+import { acceptsArity } from '../analysis/standard';
+import { Lines } from '../syntax/lines';
+import type { Problem } from './finding';
+import { isInLikelyMacro, isWrittenOnce, type Place, problemAt } from './place';
+
+const exactly = (...counts: number[]): Arity[] => counts.map((fixed) => ({ fixed, variadic: false, parameters: '' }));
+
+/** These are not functions, or take any number and then refuse. */
+const SYNTAX_ARITIES = new Map([
+  ['if', exactly(2, 3)],
+  ['if-let', exactly(2, 3)],
+  ['if-some', exactly(2, 3)],
+  ['throw', exactly(1)],
+  ['def', exactly(1, 2, 3)],
+]);
+
+export const syntaxArities = ({ namespace, name }: VarName): Arity[] | undefined =>
+  namespace === CORE ? SYNTAX_ARITIES.get(name) : undefined;
+
+/** Parameter vectors where they are known and short, and else counts: `1, 2 or more`. */
+function describe(arities: Arity[]): string {
+  const vectors = [...new Set(arities.map(({ parameters }) => parameters.replace(/\s+/g, ' ')))].join(' or ');
+  if (vectors && vectors.length <= 80) return vectors;
+  const counts = [...Array(22).keys()].filter((count) => acceptsArity(arities, count));
+  let last = counts.length - 1;
+  const isOpen = arities.some(({ variadic }) => variadic);
+  while (isOpen && last > 0 && counts[last - 1] === counts[last]! - 1) last--;
+  const listed = counts.slice(0, last + 1).join(', ');
+  return isOpen ? `${listed} or more` : listed.replace(/, (\d+)$/, ' or $1');
+}
+
+/** Whether the usage is surely the var, as plain code. In a library's macro, a bare name may be a local. */
+function isPlain(place: Place, usage: Usage): boolean {
+  const doubt = place.knowledge.doubtAbout(usage);
+  if (doubt !== 'library') return doubt === 'none';
+  const mayBeBound = ({ written, role }: Usage): boolean => written === usage.written && role !== 'call';
+  return usage.written.includes('/') || !place.form.facts.usages.some(mayBeBound);
+}
+
+export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Problem | undefined {
+  const { arity, written, site } = usage;
+  if (arity === undefined || acceptsArity(arities, arity) || site.assertion === 'throws') return undefined;
+  if (!isPlain(place, usage)) return undefined;
+  if (place.knowledge.doubtAbout(usage) === 'library') {
+    const mayBeThreaded = acceptsArity(arities, arity + 1) && /[<>]|thread|pipe|doto|chain/.test(site.within!.name);
+    if (mayBeThreaded) return undefined;
+  }
+  const count = `${arity} argument${arity === 1 ? '' : 's'}`;
+  return problemAt(place, usage, 'wrong-arity', `${written} is called with ${count}, and takes ${describe(arities)}.`);
+}
+
+export function privateVar(place: Place, usage: Usage, definitions: Definition[]): Problem | undefined {
+  const { namespace, name } = definitions[0]!;
+  if (namespace === usage.site.context.namespace || usage.role === 'var-quote') return undefined;
+  const isPrivate = definitions.every((each) => each.isPrivate || each.kind === 'declare');
+  if (!isPrivate || !definitions.at(-1)!.isPrivate || !isPlain(place, usage) || isInLikelyMacro(place, usage))
+    return undefined;
+  return problemAt(place, usage, 'private-var', `${namespace}/${name} is private.`);
+}
+
+export function macroAsValue(place: Place, usage: Usage): Problem | undefined {
+  const { role, written, site } = usage;
+  // A ClojureScript macro may have a function of its name.
+  if (role !== 'value' || site.context.platform === 'cljs' || place.knowledge.doubtAbout(usage) !== 'none')
+    return undefined;
+  return problemAt(place, usage, 'macro-as-value', `${written} is a macro, so it cannot be passed as a value.`);
+}
+
+export function useBeforeDefinition(place: Place, usage: Usage, first: Definition): Problem | undefined {
+  const { knowledge, analysis, form } = place;
+  if (first.start < form.end || usage.role === 'hint') return undefined;
+  const doubt = knowledge.doubtAbout(usage);
+  const isCode = doubt === 'none' || (doubt === 'library' && isWrittenOnce(usage.written, form.facts.source));
+  const hidden = knowledge.hiddenIn(analysis);
+  if (!isCode || isInLikelyMacro(place, usage) || hidden.anything) return undefined;
+  const line = new Lines(analysis.text).lineAt(first.start);
+  const message = `${usage.name} is used before its definition at line ${line}. Move it up, or declare it.`;
+  return problemAt(place, usage, 'use-before-definition', message);
+}

@@ -1,0 +1,97 @@
+/** Finds what would not compile, or would throw when it is called. It stays silent where it is unsure. */
+import type { AnalysedForm, Analysis } from '../analysis/facts';
+import type { Resolver } from '../analysis/resolver';
+import { formAt } from '../analysis/usages';
+import { Lines } from '../syntax/lines';
+import { read } from '../syntax/reader';
+import type { CheckedFile, Codebase, Finding, Problem } from './finding';
+import { type Habits, habitsOf } from './habits';
+import { Knowledge, type Removed } from './knowledge';
+import { Circles, misnamedFile } from './namespaces';
+import type { Place } from './place';
+import { checkForm } from './usage';
+
+/** These hold data, or code that a build tool reads in a way of its own. */
+const NOT_CODE = /(?:^|[/\\])(?:project|profiles|data_readers)\.clj[sc]?$/;
+
+/** Which of a file's forms to check. */
+export type Selection = (form: AnalysedForm, analysis: Analysis) => boolean;
+
+/** Whether a platform reads the name at `offset`. */
+function reads(analysis: Analysis, offset: number): boolean {
+  const form = formAt(analysis, offset);
+  return form?.facts.usages.some(({ start }) => form.start + start === offset) ?? false;
+}
+
+function isCode(path: string, { platform, namespace, definitions, requires }: Analysis): boolean {
+  if (platform === 'other') return false;
+  const isScript = requires.length > 0 || definitions.some(({ kind }) => kind !== 'guess');
+  return namespace !== undefined || (isScript && !NOT_CODE.test(path));
+}
+
+export class Checker {
+  private readonly knowledge = new Map<Resolver, Knowledge>();
+  private readonly circles = new Map<Knowledge, Circles>();
+  private habits: Habits | undefined;
+
+  constructor(
+    private readonly codebase: Codebase,
+    private readonly removed: Removed = new Set(),
+  ) {}
+
+  /** Yields after each form, so that the caller can let other work in. */
+  *checking(file: CheckedFile, isSelected: Selection = () => true): Generator<void, Finding[]> {
+    const { path, analyses } = file;
+    const [first] = analyses;
+    if (!first) return [];
+    const isBroken = first.forms.some((form) => form.facts.isBroken && isSelected(form, first));
+    const errors = isBroken ? read(first.text).errors : [];
+    const problems = errors.map(({ offset, message }): Problem => {
+      return { offset, kind: 'syntax', subject: '', message: `${message[0]!.toUpperCase()}${message.slice(1)}.` };
+    });
+
+    const checked = analyses.filter((analysis) => isCode(path, analysis));
+    let knowledge: Knowledge | undefined;
+    const found = new Map<number, { problem: Problem; on: Analysis[] }>();
+    for (const analysis of checked) {
+      for (const form of analysis.forms) {
+        if (form.facts.isBroken || !isSelected(form, analysis)) continue;
+        knowledge ??= this.knowledgeFor(path);
+        for (const problem of this.problemsIn({ knowledge, path, analysis, form })) {
+          if (!found.get(problem.offset)?.on.push(analysis)) found.set(problem.offset, { problem, on: [analysis] });
+        }
+        yield;
+      }
+    }
+    // Shared code may be meant for one platform, as a macro's helpers are, so it must fail on all that read it.
+    for (const { problem, on } of found.values()) {
+      const works = (other: Analysis): boolean => !on.includes(other) && reads(other, problem.offset);
+      if (problem.kind === 'circular-require' || !checked.some(works)) problems.push(problem);
+    }
+    if (problems.length === 0) return [];
+    const lines = new Lines(first.text);
+    return problems
+      .sort((a, b) => a.offset - b.offset)
+      .map((each) => ({ path, ...lines.position(each.offset), ...each }));
+  }
+
+  private knowledgeFor(path: string): Knowledge {
+    const { codebase, removed } = this;
+    const resolver = codebase.resolver(path);
+    const habits = (): Habits => (this.habits ??= habitsOf(codebase));
+    const knowledge = this.knowledge.get(resolver) ?? new Knowledge(codebase, resolver, removed, habits);
+    this.knowledge.set(resolver, knowledge);
+    return knowledge;
+  }
+
+  private problemsIn(place: Place): Problem[] {
+    const { knowledge, path, analysis, form } = place;
+    const problems = checkForm(place);
+    if (analysis.namespace && formAt(analysis, analysis.namespace.start) === form) {
+      const circles = this.circles.get(knowledge) ?? new Circles(knowledge);
+      this.circles.set(knowledge, circles);
+      problems.push(...circles.problemsIn(analysis), ...misnamedFile(knowledge, path, analysis));
+    }
+    return problems;
+  }
+}

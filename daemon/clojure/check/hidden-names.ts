@@ -1,0 +1,84 @@
+/** Which names a namespace may have that its text does not show: those that macros, `intern` or `eval` make. */
+import { type Analysis, CORE, type FormFacts, type Platform, type Usage } from '../analysis/facts';
+import type { Resolver } from '../analysis/resolver';
+import { standardVar } from '../analysis/standard';
+import { looksDefining, shapeIn } from '../syntax/macros';
+import { splitName, treeOf, visitNodes } from '../syntax/tree';
+import { expandedFacts, NOWHERE } from './expand';
+
+/** What these do to a namespace is known only when they run. */
+const MAKERS = new Set(['intern', 'eval', 'load-string', 'load-reader', 'ns-unalias', 'ns-unmap', 'alias', 'refer']);
+
+export interface Hidden {
+  anything: boolean;
+  /** What an expansion defines. */
+  names: Set<string>;
+  /** What a defining macro was given, in lower case. It may build names from these. */
+  stems: Set<string>;
+}
+
+const makesNames = ({ namespace, name, site }: Usage): boolean =>
+  !site.inComment && site.quoting !== 'quote' && ((namespace === CORE && MAKERS.has(name)) || name === 'intern');
+
+/** The calls that loading makes for their effect, of what is neither standard nor in the table. */
+function statementsOf(facts: FormFacts, platform: Platform): Usage[] {
+  const values = facts.definitions.filter(({ kind }) => kind !== 'guess');
+  if (values[0]?.start === 0) return [];
+  return facts.usages.filter(
+    ({ kind, role, namespace, name, start, site }) =>
+      kind === 'var' &&
+      role === 'call' &&
+      site.runs === 'at-load' &&
+      site.quoting === 'none' &&
+      !site.inComment &&
+      !(site.within && looksDefining(site.within.name)) &&
+      !shapeIn(namespace, name) &&
+      !standardVar(namespace, name, platform) &&
+      !values.some((value) => value.start <= start && start < value.end),
+  );
+}
+
+/** The words before the first parameter vector, or else all of them: a function's body names nothing. */
+function addStems({ source }: FormFacts, stems: Set<string>): void {
+  const tree = treeOf(source, { start: 0, end: source.length });
+  const parameters = tree.children.findIndex(({ tag }) => tag === 'vector');
+  for (const part of tree.children.slice(1, parameters < 0 ? undefined : parameters + 1)) {
+    visitNodes(part, ({ tag, text }) => {
+      if (tag === 'symbol' || tag === 'keyword') stems.add(splitName(text.replace(/^:+/, '')).name.toLowerCase());
+    });
+  }
+}
+
+export function hiddenIn(analysis: Analysis, resolver: Resolver): Hidden {
+  const { platform, forms, loads } = analysis;
+  const hidden: Hidden = { anything: loads.some(({ site }) => !site.inComment), names: new Set(), stems: new Set() };
+  for (const { facts } of forms) {
+    // A broken form may have swallowed its neighbours, or lost its head.
+    if (facts.isBroken) for (const { name, written } of facts.usages) hidden.names.add(name).add(written);
+    if (facts.usages.some((usage) => makesNames(usage) && usage.site.quoting === 'none')) hidden.anything = true;
+    if (statementsOf(facts, platform).length === 0) continue;
+    const expanded = expandedFacts(facts, analysis, resolver);
+    for (const { name } of expanded.definitions) hidden.names.add(name);
+    for (const { alias, refers } of expanded.requires) {
+      for (const name of [alias?.name, ...refers.map(({ as }) => as)]) if (name) hidden.names.add(name);
+    }
+    const isPartial = expanded.source !== '' && expanded.usages.some((usage) => usage.start === NOWHERE);
+    const heads = [...statementsOf(expanded, platform), ...(isPartial ? statementsOf(facts, platform) : [])];
+    for (const head of heads) {
+      const { analysis: home } = resolver.resolve(head);
+      const mayMake = home?.forms.some((form) => form.facts.usages.some(makesNames)) ?? false;
+      if (resolver.callee(head) === 'function') hidden.anything ||= mayMake;
+      else if (looksDefining(head.name) && !mayMake) addStems(facts, hidden.stems);
+      else hidden.anything = true;
+    }
+  }
+  return hidden;
+}
+
+/** Whether a name is one that a macro may have built, such as `find-user` from `user`. */
+export function isBuiltFrom(name: string, { stems }: Hidden): boolean {
+  const lower = name.toLowerCase().replaceAll('-', '');
+  for (const stem of stems)
+    if (lower.includes(stem.replaceAll('-', '')) && (stem.length > 2 || stem === name)) return true;
+  return false;
+}

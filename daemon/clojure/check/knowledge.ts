@@ -1,0 +1,84 @@
+/** What the checks ask about the project. Answers are kept, so a changed project needs a new one. */
+import { type Analysis, CORE, type Context, type Platform, type Site, type Usage } from '../analysis/facts';
+import { definitionsByName, type Resolver } from '../analysis/resolver';
+import { standardNamespaces, standardVars } from '../analysis/standard';
+import type { Codebase } from './finding';
+import { type Habits, stemOf } from './habits';
+import { type Hidden, hiddenIn } from './hidden-names';
+import { isSlipOf } from './spelling';
+
+/** The project's names that an edit took away, as `namespace/name` or a namespace alone. Their uses are surely broken. */
+export type Removed = ReadonlySet<string>;
+
+export class Knowledge {
+  private readonly hidden = new Map<Analysis, Hidden>();
+  private readonly near = new Map<string, string | undefined>();
+
+  constructor(
+    readonly codebase: Codebase,
+    readonly resolver: Resolver,
+    readonly removed: Removed,
+    readonly habits: () => Habits,
+  ) {}
+
+  isKnown(namespace: string, platform: Platform): boolean {
+    if (standardVars(namespace, platform)) return true;
+    // A ClojureScript library may have its macros here, and its functions elsewhere.
+    return this.resolver
+      .analysesOf(namespace, platform)
+      .some((file) => platform !== 'cljs' || file.platform === 'cljs');
+  }
+
+  hiddenIn(analysis: Analysis): Hidden {
+    const hidden = this.hidden.get(analysis) ?? hiddenIn(analysis, this.resolver);
+    this.hidden.set(analysis, hidden);
+    return hidden;
+  }
+
+  /** Whether some file loads this one by its path, and so lends it a namespace. */
+  isLoaded(path: string): boolean {
+    return this.habits().loaded.has(stemOf(path));
+  }
+
+  /** The project's or standard namespace that `name` is one slip away from. */
+  namespaceNear(name: string): string | undefined {
+    if (!this.near.has(name)) {
+      const known = [...this.habits().namespaces, ...standardNamespaces()];
+      this.near.set(
+        name,
+        known.find((other) => other.includes('.') && isSlipOf(name, other)),
+      );
+    }
+    return this.near.get(name);
+  }
+
+  *varsOf(namespace: string, platform: Platform): Generator<string> {
+    for (const file of this.resolver.analysesOf(namespace, platform)) yield* definitionsByName(file).keys();
+    yield* standardVars(namespace, platform)?.keys() ?? [];
+  }
+
+  /** All that a bare name may be at a site, nearest first. */
+  *namesAt({ locals, context }: Site, analysis: Analysis): Generator<string> {
+    for (let local = locals; local; local = local.outer) yield local.name;
+    yield* definitionsByName(analysis).keys();
+    yield* context.refers.keys();
+    yield* context.imports.keys();
+    for (const namespace of [...wholeNamespaces(context), CORE]) yield* this.varsOf(namespace, context.platform);
+    yield* ['recur', 'throw', 'catch', 'finally', 'quote', 'true', 'false', 'nil', 'if', 'do', 'def', 'try'];
+    if (context.platform !== 'cljs') yield* this.varsOf('java.lang', context.platform);
+  }
+
+  /** How far the calls around a usage leave it open to doubt: a `library` is one whose source is not at hand. */
+  doubtAbout({ site }: Usage): 'none' | 'library' | 'macro' {
+    let doubt: 'none' | 'library' = 'none';
+    for (let head = site.within; head; head = head.site.within) {
+      const callee = this.resolver.callee(head);
+      if (callee === 'macro') return 'macro';
+      if (callee === 'unknown') doubt = 'library';
+    }
+    return doubt;
+  }
+}
+
+export const wholeNamespaces = ({ referredWhole }: Context): string[] =>
+  referredWhole.map(({ namespace }) => namespace);

@@ -1,0 +1,131 @@
+/**
+ * Names that resolve to nothing. Where the name may come from something unseen, it is reported only if the edit removed
+ * it, or if it is written once and is one slip away from a name that exists.
+ */
+import { type Analysis, CORE, type Usage } from '../analysis/facts';
+import type { Resolved } from '../analysis/resolver';
+import { standardVars } from '../analysis/standard';
+import { didYouMean, requireForAlias, sourceOfName } from './advice';
+import type { Problem } from './finding';
+import { isBuiltFrom } from './hidden-names';
+import { wholeNamespaces } from './knowledge';
+import { isInLikelyMacro, isWrittenOnce, type Place, problemAt } from './place';
+import { isSlipOf, nearest } from './spelling';
+
+/** What a REPL, or Babashka, gives the `user` namespace. */
+const USER_NAMES = new Set(
+  `doc source dir apropos find-doc pst pp pprint javadoc add-lib add-libs sync-deps *input*
+   str set io edn shell json yaml csv transit async curl fs tools.cli deps bencode signal wait`.split(/\s+/),
+);
+
+type Visibility = 'defined' | 'unseen' | 'absent';
+
+function visibilityIn({ knowledge }: Place, files: readonly Analysis[], name: string): Visibility {
+  const hidden = files.map((file) => knowledge.hiddenIn(file));
+  if (hidden.some(({ names }) => names.has(name))) return 'defined';
+  return hidden.some((each) => each.anything || isBuiltFrom(name, each)) ? 'unseen' : 'absent';
+}
+
+/** Whether a bare name or an alias may come from elsewhere than the file's text. */
+function ownVisibility(place: Place, { site }: Usage, name: string): Visibility {
+  const { knowledge, analysis, path } = place;
+  const { namespace, platform } = site.context;
+  const isUser = namespace === 'user';
+  if (isUser && (USER_NAMES.has(name) || (!analysis.namespace && knowledge.isLoaded(path)))) return 'defined';
+  if (analysis.forms.some(({ facts }) => facts.isBroken && facts.namespaces.length > 0)) return 'defined';
+  const files = isUser ? [] : knowledge.resolver.analysesOf(namespace, platform);
+  const visibility = visibilityIn(place, [analysis, ...files], name);
+  const isPart = !isUser && !files.some((file) => file.namespace?.kind === 'ns');
+  return visibility === 'absent' && isPart ? 'unseen' : visibility;
+}
+
+function bareVisibility(place: Place, usage: Usage): Visibility {
+  const { knowledge, analysis } = place;
+  const { name, site, role } = usage;
+  const { platform, aliases } = site.context;
+  if (platform === 'cljs' && (aliases.has(name) || analysis.requires.some(({ namespace }) => namespace === name))) {
+    return 'defined';
+  }
+  const all = [ownVisibility(place, usage, name)];
+  for (const library of [site.context, ...knowledge.resolver.sharedContexts(site.context)].flatMap(wholeNamespaces)) {
+    const files = knowledge.resolver.analysesOf(library, platform);
+    all.push(knowledge.isKnown(library, platform) ? visibilityIn(place, files, name) : 'unseen');
+  }
+  // Babashka imports further classes, ClojureScript has types that the table lacks, and `is` has assertions of its own.
+  const mayBeType = platform !== 'clj' && /^(?:->)?[A-Z]/.test(name);
+  if (mayBeType || site.assertion === 'head' || role === 'hint') all.push('unseen');
+  return all.includes('defined') ? 'defined' : all.includes('unseen') ? 'unseen' : 'absent';
+}
+
+function slipAmong({ analysis }: Place, usage: Usage, written: string, names: Iterable<string>): string | undefined {
+  for (const name of names) {
+    if (isSlipOf(written, name)) return isWrittenOnce(usage.written, analysis.text) ? name : undefined;
+  }
+  return undefined;
+}
+
+/** The names that a library's macro may have bound around a usage: those that its form has more than once. */
+function* repeatedNames({ form }: Place, usage: Usage): Generator<string> {
+  for (const other of form.facts.usages) {
+    if (other.via === 'own' && other.kind === 'var' && other.role !== 'call' && other.start < usage.start)
+      yield other.name;
+  }
+}
+
+export function unresolvedSymbol(place: Place, usage: Usage): Problem | undefined {
+  const { knowledge, analysis, form } = place;
+  const { name, site } = usage;
+  const visibility = bareVisibility(place, usage);
+  if (visibility === 'defined') return undefined;
+  const doubt = knowledge.doubtAbout(usage);
+  const owners = [site.context.namespace, ...wholeNamespaces(site.context)];
+  const wasRemoved =
+    owners.some((owner) => knowledge.removed.has(`${owner}/${name}`)) &&
+    (doubt === 'none' || usage.role === 'call' || isWrittenOnce(name, form.facts.source));
+  const isSure = wasRemoved || (visibility === 'absent' && doubt === 'none');
+  if (!isSure && doubt === 'macro') return undefined;
+  const names = (): Iterable<string> => knowledge.namesAt(site, analysis);
+  const slip = slipAmong(place, usage, name, names());
+  if (!isSure && !slip) return undefined;
+  const advice = slip ? didYouMean(slip) : (sourceOfName(knowledge, usage) ?? didYouMean(nearest(name, names())));
+  return problemAt(place, usage, 'unresolved-symbol', `Unresolved symbol ${name}.${advice}`);
+}
+
+export function unresolvedVar(place: Place, usage: Usage, { namespace, name }: Resolved): Problem | undefined {
+  const { knowledge } = place;
+  const { platform } = usage.site.context;
+  const wasRemoved = knowledge.removed.has(`${namespace}/${name}`);
+  if (!knowledge.isKnown(namespace, platform) && !wasRemoved) return undefined;
+  const isStandard = standardVars(namespace, platform) !== undefined;
+  // The table has only public vars.
+  if (isStandard && usage.role === 'var-quote') return undefined;
+  const visibility = visibilityIn(place, knowledge.resolver.analysesOf(namespace, platform), name);
+  const doubt = knowledge.doubtAbout(usage);
+  if (visibility === 'defined' || (doubt === 'macro' && !wasRemoved)) return undefined;
+  const isListed = !isStandard || platform === 'clj' || namespace !== CORE;
+  const isSure = wasRemoved || (visibility === 'absent' && isListed && !isInLikelyMacro(place, usage));
+  const slip = slipAmong(place, usage, name, knowledge.varsOf(namespace, platform));
+  if (!isSure && !slip) return undefined;
+  const near = slip ?? nearest(name, knowledge.varsOf(namespace, platform));
+  return problemAt(place, usage, 'unresolved-var', `${namespace} has no var ${name}.${didYouMean(near)}`);
+}
+
+/** A qualifier that is neither an alias nor a namespace. One with a dot may be a library that something has loaded. */
+export function unresolvedAlias(place: Place, usage: Usage): Problem | undefined {
+  const { knowledge, analysis } = place;
+  const { namespace: alias, name, site, kind } = usage;
+  const contexts = [site.context, ...knowledge.resolver.sharedContexts(site.context)];
+  const required = analysis.requires.map(({ namespace }) => namespace);
+  if (contexts.some(({ aliases }) => aliases.has(alias)) || required.includes(alias)) return undefined;
+  if (alias === site.context.namespace || alias === 'goog' || alias === 'user' || /^\d$/.test(name)) return undefined;
+  const visibility = ownVisibility(place, usage, alias);
+  const doubt = kind === 'keyword' ? 'none' : knowledge.doubtAbout(usage);
+  if (visibility === 'defined' || doubt === 'macro') return undefined;
+  const names = [...site.context.aliases.keys(), ...required];
+  const slip = slipAmong(place, usage, alias, names);
+  const advice = requireForAlias(knowledge, usage);
+  const isSure = !alias.includes('.') && (advice !== undefined || (visibility === 'absent' && doubt === 'none'));
+  if (!isSure && !slip) return undefined;
+  const message = `${alias} is neither an alias nor a namespace.${advice ?? didYouMean(slip ?? nearest(alias, names))}`;
+  return problemAt(place, usage, 'unresolved-alias', message);
+}
