@@ -3,12 +3,16 @@ import { extname } from 'node:path';
 import { Failure } from '../../protocol/failure';
 import type { OutputMessage } from '../../protocol/messages/daemon';
 import { ListSessions } from '../../protocol/messages/window';
+import { within } from '../../protocol/platform/time';
 import { innermost } from '../../protocol/platform/files';
 import type { Window } from '../editor/window';
 import type { Project } from '../project/project';
+import type { Dialect } from './dialects/dialect';
+import { JVM } from './dialects/jvm';
 import { calvaRepl, foldersOfSession } from './routes/calva';
 import { DirectRepls, type Found } from './routes/discovery';
-import type { Dialect, Session } from './routes/repl';
+import { classPathOf, ReplPaths } from './routes/paths';
+import type { Session } from './routes/repl';
 
 export interface Listing {
   /** Look for new subprojects first. */
@@ -35,17 +39,19 @@ export interface ReplHost {
   launched(): Promise<Launched[]>;
 }
 
-export const EXTENSIONS: Record<Dialect, string[]> = {
-  clj: ['.clj', '.cljc'],
-  bb: ['.bb', '.clj', '.cljc'],
-  nbb: ['.cljs', '.cljc'],
-  cljs: ['.cljs', '.cljc'],
-};
+export interface ClassPath {
+  projectRoot: string;
+  platform: Dialect['platform'];
+  /** Folders and jars, as absolute paths of this machine. */
+  entries: string[];
+}
+
+const CLASS_PATH_MS = 1000;
 
 function suiting(sessions: Session[], path: string): Session[] {
   const narrow = (list: Session[], fits: (session: Session) => boolean): Session[] =>
     list.some(fits) ? list.filter(fits) : list;
-  const ofLanguage = narrow(sessions, ({ repl }) => EXTENSIONS[repl.dialect ?? 'clj'].includes(extname(path)));
+  const ofLanguage = narrow(sessions, ({ repl }) => (repl.dialect ?? JVM).extensions.includes(extname(path)));
   const root = innermost(
     ofLanguage.map(({ projectRoot }) => projectRoot),
     path,
@@ -81,8 +87,8 @@ export class Repls {
       if (sessions.length > 0) return { sessions, problems: [] };
     }
     const launched = await this.host.launched();
-    const port = launched.map(({ endpoint }) => endpoint).find((endpoint) => typeof endpoint === 'number');
-    const found = await this.direct.find(port, listing.fresh ?? false);
+    const endpoints = launched.flatMap(({ endpoint }) => endpoint ?? []);
+    const found = await this.direct.find(endpoints, listing.fresh ?? false);
     found.problems.push(...launched.flatMap(({ problem }) => problem ?? []));
     return found;
   }
@@ -109,6 +115,15 @@ export class Repls {
         })),
       },
     );
+  }
+
+  /** As far as the REPLs have told. It evaluates nothing in a session, and never fails. */
+  async classPaths(): Promise<ClassPath[]> {
+    const found = await within(CLASS_PATH_MS, this.list(), () => undefined).catch(() => undefined);
+    return (found?.sessions ?? []).flatMap(({ projectRoot, repl: { dialect, state } }) => {
+      const entries = classPathOf(state.surroundings, new ReplPaths(projectRoot, state.surroundings));
+      return dialect && entries.length > 0 ? [{ projectRoot, platform: dialect.platform, entries }] : [];
+    });
   }
 
   /** Closes the sessions of a caller that has left. */

@@ -4,7 +4,6 @@ import type { DaemonStatus, FolderStatus } from '../../protocol/messages/daemon'
 import { within } from '../../protocol/platform/time';
 import { clientsOf, type Db, foldersOf, portOf } from '../app/db';
 import type { Runtime } from '../app/runtime';
-import { stateOf } from '../repl/jobs/state';
 import type { Found } from '../repl/routes/discovery';
 
 const REPL_LISTING_MS = 2000;
@@ -28,7 +27,7 @@ async function folderStatus(runtime: Runtime, db: Db, path: string): Promise<Fol
       replSessionKey: key,
       route: repl.route,
       projectRoot,
-      busy: stateOf(repl).jobs.size > 0,
+      busy: repl.state.isBusy,
     })),
     replProblems: problems,
     clients: clientsOf(db, path).map(({ name, pid }) => ({ name, pid })),

@@ -104,7 +104,7 @@ describe.runIf(hasJvm())('on the JVM, where each caller has its own session', ()
   });
 
   test('a session that no longer answers is replaced', async () => {
-    await it.agent.evaluate('(.close *in*)');
+    await it.agent.evaluate("(.close (get @(:session nrepl.middleware.interruptible-eval/*msg*) #'*in*))");
     expect((await it.agent.evaluate('1', { timeoutMs: 100 })).notes.join()).toContain('did not answer');
     expect((await it.agent.evaluate('2')).result).toBe('2');
   });

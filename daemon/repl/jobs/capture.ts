@@ -28,6 +28,12 @@ export class Capture {
     if (this.isCut) [this.head, this.tail] = [this.head.slice(0, EXCERPT), this.head.slice(-EXCERPT)];
   }
 
+  removeEnd(text: string): void {
+    if (this.isCut || !text || !this.head.endsWith(text)) return;
+    this.head = this.head.slice(0, -text.length);
+    this.length -= text.length;
+  }
+
   toString(): string {
     return this.isCut ? this.head + cutMarker(this.length - 2 * EXCERPT) + this.tail.slice(-EXCERPT) : this.head;
   }

@@ -1,78 +1,102 @@
 // One call's work in a REPL: a series of evaluations that share their output and can be halted together.
 import { once } from 'node:events';
-import { MB } from '../../../protocol/limits';
-import { readData, stringLiteral } from '../../clojure/syntax/literal';
+import { extname, relative } from 'node:path';
+import { Failure } from '../../../protocol/failure';
+import { isInside } from '../../../protocol/platform/files';
+import type { Project } from '../../project/project';
 import type { Actor } from '../../support/actor';
-import type { Dictionary } from '../nrepl/bencode';
+import type { Code, Dialect, Limits } from '../dialects/dialect';
+import { PROBE, recognise, SURROUNDINGS, type Surroundings } from '../dialects/recognise';
+import type { Outcome, Stream } from '../nrepl/evaluation';
 import type { Lane } from '../nrepl/lanes';
-import {
-  defaultNamespaceOf,
-  nbbLoading,
-  type Dialect,
-  DIALECT_PROBE,
-  type Evaluation,
-  type Outcome,
-  QUERY_MARK,
-  type Repl,
-  type Sender,
-} from '../routes/repl';
-import { printers } from '../runtime/programs';
+import { classPathOf, ReplPaths } from '../routes/paths';
+import type { Repl, Session } from '../routes/repl';
+import type { CallerState, Guest, ReplState } from '../routes/state';
+import { toEdn } from '../runtime/data';
+import type { RuntimeNamespace } from '../runtime/namespaces';
 import { Capture } from './capture';
-import { stateOf } from './state';
+import type { JobContext } from './context';
+import { JobWire, Thrown } from './wire';
 
-/** Ends the printing of an infinite value that no length limit stops. */
-export const VALUE_QUOTA = 8 * MB;
-
-/** nbb's decoder hangs on a message that holds a multi-byte character and arrives in more than one piece. */
-const NBB_SAFE_BYTES = 16_000;
-
-export interface Limits {
-  maxLength: number;
-  maxDepth: number;
+export interface JobSettings {
+  lane: Lane;
+  limits: Limits;
+  /** Holds the dialect that the lane's session has been switched to, if any. */
+  host: { guest?: Guest };
+  targetRuntimeId?: number;
 }
 
-/** Code failed in the REPL. The exception is in its `*e`. */
-export class Thrown extends Error {
-  constructor(readonly outcome: Outcome) {
-    super(outcome.error);
-  }
+export interface Facts {
+  /** Folders and jars, as absolute paths of this machine. */
+  classPath: string[];
+  /** When the REPL's process started, if it can tell. */
+  startedAt?: number;
 }
+
+const CATEGORIES = { stdout: 'evaluationOutput', stderr: 'evaluationErrorOutput' } as const;
 
 export class Job {
   readonly printed = { stdout: new Capture(), stderr: new Capture() };
   readonly notes: string[] = [];
   readonly otherWhos = new Set<string>();
-  /** Its caller has been answered with `running`. */
-  isDetached = false;
-  /** Resolves when the work is over, however it ended. */
-  ended: Promise<unknown> = Promise.resolve();
-  /** Resolves when its caller has been answered. */
-  yielded: Promise<unknown> = Promise.resolve();
+  readonly wire: JobWire;
+  /** Resolves to a note when the code waits for the user. */
+  readonly paused: Promise<string>;
+  /** Fields for a reply that comes before the work has ended well. */
+  resultsSoFar?: () => Record<string, unknown>;
+  /** When `progress` was last called. */
+  progressedAt = 0;
   private readonly halter = new AbortController();
-  private readonly sender: Sender;
+  private knownPaths?: ReplPaths;
 
   constructor(
-    readonly repl: Repl,
-    private readonly settings: { lane: Lane; limits: Limits; targetRuntimeId?: number },
+    private readonly context: JobContext,
+    readonly session: Session,
+    private readonly settings: JobSettings,
   ) {
-    this.sender = {
+    let onPause: (note: string) => void = () => undefined;
+    this.paused = new Promise((resolve) => (onPause = resolve));
+    this.wire = new JobWire(session.repl, {
       ...settings,
-      who: this.who,
+      who: context.actor.who,
       signal: this.halter.signal,
-      onOutput: (stream, text) => this.printed[stream].add(text),
-    };
+      onPause,
+      onOutput: (stream, text, isLogged) => this.print(stream, text, isLogged),
+      onOutcome: ({ otherWhos }) => otherWhos?.forEach((who) => this.otherWhos.add(who)),
+    });
+  }
+
+  get repl(): Repl {
+    return this.session.repl;
+  }
+
+  get state(): ReplState {
+    return this.repl.state;
+  }
+
+  get project(): Project {
+    return this.context.project;
   }
 
   get actor(): Actor {
-    return this.lane.actor;
+    return this.context.actor;
+  }
+
+  get caller(): CallerState {
+    return this.state.caller(this.actor);
   }
 
   get lane(): Lane {
     return this.settings.lane;
   }
 
-  get who(): string {
-    return this.actor.who;
+  /** Known by the time that a task's work begins. */
+  get dialect(): Dialect {
+    return this.wire.dialect;
+  }
+
+  get paths(): ReplPaths {
+    return (this.knownPaths ??= new ReplPaths(this.session.projectRoot, this.state.surroundings));
   }
 
   get isHalted(): boolean {
@@ -91,106 +115,83 @@ export class Job {
 
   /** A job of the same caller that can still ask questions after this one is halted. */
   followUp(): Job {
-    return new Job(this.repl, this.settings);
+    return new Job(this.context, this.session, this.settings);
   }
 
-  async dialect(): Promise<Dialect> {
-    const code = `[:${QUERY_MARK} ${DIALECT_PROBE}]`;
-    if (!this.repl.dialect) {
-      const { value } = this.checked(
-        await this.repl.evaluate(this.sender, { code, ns: 'user', options: {}, quiet: true }),
-      );
-      this.repl.dialect = (readData(value ?? '') as [string, Dialect] | undefined)?.[1] ?? 'cljs';
-    }
-    return this.repl.dialect;
+  /** Tells a waiting client how far the work has come. Work that keeps doing so outlives the default deadline. */
+  progress(message?: string): void {
+    this.progressedAt = Date.now();
+    if (message) this.context.progress(message);
   }
 
-  async defaultNamespace(): Promise<string> {
-    return defaultNamespaceOf(await this.dialect());
+  /** Finds out what kind of REPL it is, unless the route knows. */
+  async recognise(): Promise<void> {
+    if (this.repl.dialect) return;
+    const { value } = await this.wire.send({ code: PROBE, ns: 'user', options: {}, own: true }).catch((error) => {
+      if (error instanceof Thrown && !error.outcome.interrupted) return { value: undefined };
+      throw error;
+    });
+    [this.repl.dialect, this.state.surroundings] = recognise(value);
   }
 
-  async evaluate(evaluation: Omit<Evaluation, 'options'>, extra: Dictionary = {}): Promise<Outcome> {
-    const options = { ...(await this.printOptions()), ...extra };
-    const code =
-      (await this.switchTo(evaluation.ns)) + this.transportable(evaluation.code, evaluation.ns) + this.printingForm();
-    const outcome = this.checked(await this.repl.evaluate(this.sender, { ...evaluation, code, options }));
-    // On nbb, `in-ns` does not outlast its own form.
-    const entered = this.repl.dialect === 'nbb' && /^\(in-ns '([\w.-]+)\)$/.exec(evaluation.code.trim());
-    return entered ? { ...outcome, ns: entered[1] } : outcome;
+  evaluate(code: Code): Promise<Outcome> {
+    return this.dialect.evaluate(this.wire, code);
   }
 
+  /** Undefined when the text must be evaluated form by form instead. */
   async load(path: string, text: string): Promise<Outcome | undefined> {
-    const options = await this.printOptions();
-    const sent = this.repl.route === 'nrepl' ? this.transportable(text, 'user') + this.printingForm() : text;
-    const outcome = await this.repl.load(this.sender, { path, text: sent }, options);
-    return outcome && this.checked(outcome);
+    this.requireSuited(path);
+    const names = { absoluteName: this.paths.toRepl(path), name: await this.sourceName(path) };
+    return this.dialect.load(this.wire, { path, text, ...names });
   }
 
-  /** Evaluates an expression of ours, and gives its value as data. */
-  async query<T>(expression: string, quiet = true): Promise<T> {
-    const dialect = await this.dialect();
-    const answer = `(str "${QUERY_MARK}" (let [answer ${expression}] (binding [*print-length* nil *print-level* nil *print-meta* false *print-readably* true] (pr-str answer))))`;
-    // Not in the user's namespaces, where `name` or `first` may have been redefined.
-    const [code, ns] = {
-      clj: [answer, 'clojure.core'],
-      cljs: [answer, 'cljs.user'],
-      bb: [`(ns ${QUERY_MARK}) ${answer}`, 'user'],
-      nbb: [nbbLoading(QUERY_MARK, answer), 'user'],
-    }[dialect] as [string, string];
-    const { value } = this.checked(await this.repl.evaluate(this.sender, { code, ns, options: {}, quiet }));
-    const printed = readData(value ?? '');
-    if (typeof printed !== 'string') throw new Error('The REPL gave no answer.');
-    return readData(printed.slice(QUERY_MARK.length)) as T;
+  /** ClojureScript is never given to a JVM, where it may well load, and replace the namespace of the same name. */
+  requireSuited(path: string): void {
+    if (extname(path) !== '.cljs' || this.dialect.extensions.includes('.cljs')) return;
+    throw new Failure(
+      `${this.project.display(path)} is ClojureScript, and session ${this.session.key} is not.`,
+      'clojure_list_sessions shows the others. A shadow-cljs build has one while its watch runs.',
+    );
   }
 
-  /** nbb 1.6 ignores a message's `ns`, and has one current namespace for all. Asking for it leaves `*1` alone. */
-  private async switchTo(ns: string): Promise<string> {
-    if (this.repl.dialect !== 'nbb') return '';
-    const current = await this.repl.evaluate(this.sender, { code: `#_${QUERY_MARK}`, ns, options: {}, quiet: true });
-    return current.ns === ns ? '' : `(ns ${ns}) `;
+  /** Calls a function of ours with data, and gives its value as data. `onEvent` gets what it passes to `emit!`. */
+  call<T, Event = unknown>(
+    namespace: RuntimeNamespace,
+    name: string,
+    args: unknown[] = [],
+    onEvent?: (event: Event) => void,
+  ): Promise<T> {
+    const form = [`${namespace.name}/${name}`, ...args.map((arg) => `'${toEdn(arg)}`)];
+    return this.query(`(${form.join(' ')})`, [namespace], onEvent);
   }
 
-  private checked(outcome: Outcome): Outcome {
-    for (const who of outcome.otherWhos ?? []) this.otherWhos.add(who);
-    if (outcome.interrupted || outcome.error !== undefined) throw new Thrown(outcome);
-    return outcome;
+  /** The same for any expression of ours. It runs in a namespace of ours, where no core name has been redefined. */
+  query<T, Event = unknown>(
+    expression: string,
+    needs: RuntimeNamespace[] = [],
+    onEvent?: (event: Event) => void,
+  ): Promise<T> {
+    return this.wire.query({ expression }, needs, onEvent);
   }
 
-  private transportable(code: string, ns: string): string {
-    const bytes = Buffer.byteLength(code);
-    if (this.repl.dialect !== 'nbb' || bytes <= NBB_SAFE_BYTES || bytes === code.length) return code;
-    return nbbLoading(ns, code);
+  /** Asks anew, as libraries can be added to a running REPL. */
+  async facts(): Promise<Facts> {
+    if (!this.dialect.isCompiled) this.state.surroundings = await this.call<Surroundings>(SURROUNDINGS, 'describe');
+    const { surroundings } = this.state;
+    return { classPath: classPathOf(surroundings, this.paths), startedAt: surroundings.startedAt };
   }
 
-  private printingForm(): string {
-    const { maxLength, maxDepth } = this.settings.limits;
-    const limits = `{:length ${maxLength || 'nil'} :level ${maxDepth || 'nil'}}`;
-    return this.repl.dialect === 'nbb' ? `\n(calva-bd.nbb/last-result ${limits})` : '';
+  /** What the REPL should know a file as. `clojure.repl/source` finds only a name that is on the class path. */
+  sourceName(path: string): Promise<string> {
+    const roots = this.dialect.namesFilesByClassPath ? classPathOf(this.state.surroundings, this.paths) : [];
+    const root = roots.filter((dir) => isInside(dir, path)).sort((a, b) => b.length - a.length)[0];
+    return Promise.resolve(root ? relative(root, path).replaceAll('\\', '/') : this.paths.toRepl(path));
   }
 
-  private async installPrinter(dialect: 'clj' | 'nbb'): Promise<void> {
-    const state = stateOf(this.repl);
-    if (state.hasPrinter) return;
-    const source = stringLiteral(printers[dialect]);
-    const code =
-      dialect === 'nbb'
-        ? nbbLoading(QUERY_MARK, `${printers.nbb} "${QUERY_MARK}"`)
-        : `(do "${QUERY_MARK}" (locking #'load-string (when-not (find-ns 'calva-bd.print) (Compiler/load (java.io.StringReader. ${source}) "calva_bd/print.cljc" "print.cljc"))) "${QUERY_MARK}")`;
-    const ns = dialect === 'nbb' ? 'user' : 'clojure.core';
-    this.checked(await this.repl.evaluate(this.sender, { code, ns, options: {}, quiet: true }));
-    state.hasPrinter = true;
-  }
-
-  /** The limits apply to the printing of the result alone: binding `*print-length*` would change `pr-str` too. */
-  private async printOptions(): Promise<Dictionary> {
-    const [length, level] = [this.settings.limits.maxLength || undefined, this.settings.limits.maxDepth || undefined];
-    const dialect = await this.dialect();
-    if (dialect === 'clj' || dialect === 'nbb') await this.installPrinter(dialect);
-    const limits = dialect === 'nbb' ? { level: 0 } : { length, level };
-    return {
-      'nrepl.middleware.print/print': dialect === 'clj' ? 'calva-bd.print/print-result' : 'cider.nrepl.pprint/pprint',
-      'nrepl.middleware.print/options': { ...limits, 'right-margin': 1_000_000 },
-      'nrepl.middleware.print/quota': VALUE_QUOTA,
-    };
+  private print(stream: Stream, text: string, isLogged: boolean): void {
+    this.printed[stream].add(text);
+    if (isLogged) return;
+    const { who } = this.actor;
+    this.context.output.stream({ category: CATEGORIES[stream], text, who, replSessionKey: this.session.key });
   }
 }

@@ -1,34 +1,39 @@
-// Interrupts evaluations, and finds out whether they really stopped.
+// Interrupts a job, and finds out whether it really stopped.
 import { endsWithin, within } from '../../../protocol/platform/time';
-import { stringLiteral } from '../../clojure/syntax/literal';
-import { awaitThreadEnd } from '../runtime/programs';
+import type { Stop } from '../routes/state';
 import type { Job } from './job';
-import { stateOf } from './state';
 
 const CONFIRM_MS = 8000;
+const ABANDON_MS = 1000;
+/** An interrupt can overtake the evaluation that it is meant for, so it is repeated. */
+const PATIENCE_MS = [100, 400, 2000];
 
-export const UNSTOPPABLE =
-  'It ignored the interrupt and still runs in the REPL. From Java 20, nREPL can stop a busy thread only when the JVM ' +
-  'is started with -Djdk.attach.allowAttachSelf; otherwise it ends with the REPL.';
+export const WHY_NOT_STOPPED: Record<Exclude<Stop, 'stopped'>, string> = {
+  ignored:
+    'It ignored the interrupt and still runs in the REPL. From Java 20, nREPL can stop a busy thread only when the ' +
+    'JVM is started with -Djdk.attach.allowAttachSelf; otherwise it ends with the REPL.',
+  unanswered: 'The REPL did not answer the interrupt; it may still run. If it never ends, restart the REPL.',
+  unsupported:
+    'This REPL cannot be interrupted, so it still runs, and the session is busy until it ends or the REPL is ' +
+    'restarted. Its output and result will be in clojure_repl_output_log.',
+};
 
-export type Stop = 'stopped' | 'ignored' | 'unanswered' | 'unsupported';
+/** A session that has been switched to ClojureScript does not heed its JVM's interrupt. */
+const isInterruptible = ({ repl, dialect }: Job): boolean => repl.canInterrupt && dialect === repl.dialect;
 
-async function threadEnds(job: Job): Promise<boolean> {
-  if (job.repl.dialect !== 'clj') return true;
-  const id = job.repl.sessionId(job.lane);
-  const ended = job.followUp().query<boolean>(`(${awaitThreadEnd} ${id ? stringLiteral(id) : 'nil'})`);
-  return within(CONFIRM_MS, ended, () => false).catch(() => false);
+export const canStop = (job: Job): boolean => isInterruptible(job) || job.wire.canAbandon;
+
+async function hasReallyEnded(job: Job): Promise<boolean> {
+  const confirmed = job.dialect.confirmStop?.(job.followUp().wire, job.repl.sessionId(job.lane));
+  return !confirmed || within(CONFIRM_MS, confirmed, () => false).catch(() => false);
 }
 
-export async function stop(job: Job): Promise<Stop> {
-  const { repl, lane } = job;
-  job.halt();
-  // An interrupt can overtake the evaluation that it is meant for, so a session's own is repeated.
-  for (const patience of repl.hasLanes ? [100, 400, 2000] : [3000]) {
-    if (!(await repl.interrupt(lane))) return 'unsupported';
-    if (!(await endsWithin(patience, job.ended))) continue;
-    const hasEnded = await threadEnds(job);
-    const caller = stateOf(repl).caller(job.actor);
+async function interrupt(job: Job, ended: Promise<unknown>): Promise<Stop> {
+  const { repl, lane, caller } = job;
+  for (const patience of PATIENCE_MS) {
+    await repl.interrupt(lane);
+    if (!(await endsWithin(patience, ended))) continue;
+    const hasEnded = await hasReallyEnded(job);
     if (!hasEnded) caller.leftRunning = true;
     // A new session keeps a runaway thread out of the next check, and a background job's is not needed again.
     if (!hasEnded || lane !== caller) repl.releaseLanes((other) => other === lane);
@@ -37,4 +42,16 @@ export async function stop(job: Job): Promise<Stop> {
   // A session that answers nothing would keep its caller busy for ever.
   repl.releaseLanes((other) => other === lane, true);
   return 'unanswered';
+}
+
+/** Where nothing can be interrupted, we can still stop waiting for a promise. */
+async function abandon(job: Job, ended: Promise<unknown>): Promise<Stop> {
+  job.dialect.runtime?.abandon?.(job.followUp().wire).catch(() => undefined);
+  return (await endsWithin(ABANDON_MS, ended)) ? 'stopped' : 'unsupported';
+}
+
+export async function stop(job: Job, ended: Promise<unknown>): Promise<Stop> {
+  job.halt();
+  if (isInterruptible(job)) return interrupt(job, ended).catch(() => 'unanswered');
+  return job.wire.canAbandon ? abandon(job, ended) : 'unsupported';
 }

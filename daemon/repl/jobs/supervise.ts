@@ -1,15 +1,18 @@
 // Runs a job so that its call always returns, and tells the truth about what became of it.
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Failure, messageOf } from '../../../protocol/failure';
+import { Failure } from '../../../protocol/failure';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
-import { within } from '../../../protocol/platform/time';
+import { endsWithin, within } from '../../../protocol/platform/time';
+import type { Lane } from '../nrepl/lanes';
 import type { Session } from '../routes/repl';
+import type { CallerState, Stop, Turn } from '../routes/state';
 import type { JobContext } from './context';
-import { explainThrown } from './errors';
-import { Job, Thrown } from './job';
-import { stateOf } from './state';
-import { stop, UNSTOPPABLE } from './stop';
+import { Job } from './job';
+import { perform, type Report, type Task } from './perform';
+import { canStop, stop, WHY_NOT_STOPPED } from './stop';
+
+export type { Report, Task };
 
 export interface JobOptions {
   timeoutMs?: number;
@@ -19,146 +22,175 @@ export interface JobOptions {
   targetRuntimeId?: number;
 }
 
-export interface Task {
-  /** What the log shows if the route does not log it. */
-  announcement: Omit<OutputMessage, 'who'>[];
-  work(job: Job): Promise<Record<string, unknown>>;
-}
-
-export interface Report extends Record<string, unknown> {
-  status: 'ok' | 'error' | 'interrupted' | 'running';
-  result?: string;
-  error?: string;
-}
-
 const IN_THE_LOG = 'Its output and result will be in clojure_repl_output_log.';
 
-function newJob(context: JobContext, { repl }: Session, options: JobOptions): Job {
-  const { settings, actor } = context;
-  const limits = {
-    maxLength: options.maxLength ?? settings['evaluation.maxLength'],
-    maxDepth: options.maxDepth ?? settings['evaluation.maxDepth'],
-  };
-  // In a session of its own, background work leaves its caller free to evaluate.
-  const lane = options.background && repl.hasLanes ? { actor } : stateOf(repl).caller(actor);
-  return new Job(repl, { lane, limits, targetRuntimeId: options.targetRuntimeId });
-}
+export const supervise = (context: JobContext, session: Session, options: JobOptions, task: Task): Promise<Report> =>
+  new Supervisor(context, session, options, task).run();
 
-/** Code is never queued in the REPL behind work of unknown length, where a retry would run it twice. */
-async function takeTurn(job: Job, key: string, expired: Promise<unknown>): Promise<void> {
-  const { jobs } = stateOf(job.repl);
-  const ahead = (): Job | undefined => [...jobs].find(({ lane }) => !job.repl.hasLanes || lane === job.lane);
-  for (let other = ahead(); other; other = ahead()) {
-    // The pause lets a job that has just been answered leave the set.
-    const waited = (): Promise<boolean> =>
-      Promise.race([other.yielded.then(() => nextTurn(true)), expired.then(() => false)]);
-    if (!other.isDetached && (await waited())) continue;
-    throw new Failure(
-      `Session ${key} is busy with an evaluation by ${other.who}, so this code was not sent.`,
-      'Wait for its result in clojure_repl_output_log, or use clojure_interrupt.',
-    );
+class Supervisor implements Turn {
+  readonly lane: Lane;
+  readonly answered: Promise<void>;
+  isDetached = false;
+  private markAnswered = (): void => undefined;
+  private readonly caller: CallerState;
+  private readonly job: Job;
+  private readonly timeoutMs: number;
+  /** Resolves at the deadline, or when the call is cancelled. */
+  private readonly expired: Promise<undefined>;
+  private ended = Promise.resolve<Report>({ status: 'interrupted' });
+
+  constructor(
+    private readonly context: JobContext,
+    private readonly session: Session,
+    private readonly options: JobOptions,
+    private readonly task: Task,
+  ) {
+    const { settings, signal, actor } = context;
+    const { state, hasLanes } = session.repl;
+    this.caller = state.caller(actor);
+    // In a session of its own, background work leaves its caller free, and our work is not where it has switched to.
+    const standsApart = hasLanes && (this.caller.guest ? !task.code : options.background);
+    const own = standsApart ? { actor, guest: undefined } : this.caller;
+    this.lane = own;
+    const limits = {
+      length: (options.maxLength ?? settings['evaluation.maxLength']) || undefined,
+      level: (options.maxDepth ?? settings['evaluation.maxDepth']) || undefined,
+    };
+    const { targetRuntimeId } = options;
+    this.job = new Job(context, session, { lane: own, host: hasLanes ? own : state, limits, targetRuntimeId });
+    this.timeoutMs = options.timeoutMs ?? settings['evaluation.timeoutMs'];
+    this.answered = new Promise((resolve) => (this.markAnswered = resolve));
+    const cancelled = signal.aborted ? Promise.resolve() : once(signal, 'abort');
+    this.expired = endsWithin(this.timeoutMs, Promise.race([cancelled, this.answered])).then(() => undefined);
   }
-  jobs.add(job);
-}
 
-async function perform(job: Job, task: Task, folder: string): Promise<Report> {
-  try {
-    return { status: 'ok', ...(await task.work(job)) };
-  } catch (error) {
-    if (job.isHalted && (error instanceof Thrown || error instanceof DOMException)) {
-      return { status: 'interrupted', error: 'The evaluation was sent an interrupt.' };
+  async run(): Promise<Report> {
+    try {
+      await this.takeTurn();
+      this.start();
+      const report = this.options.background ? this.leaveInBackground() : await this.watch();
+      this.isDetached = report.status === 'running';
+      return this.replyWith(report);
+    } finally {
+      this.markAnswered();
     }
-    if (error instanceof Failure) return { status: 'error', error: error.message, remedy: error.remedy };
-    if (!(error instanceof Thrown)) return { status: 'error', error: messageOf(error) };
-    if (error.outcome.interrupted) return { status: 'interrupted', error: 'Someone else interrupted the evaluation.' };
-    return { status: 'error', error: await explainThrown(job, error, folder), ns: error.outcome.ns };
   }
-}
 
-async function cutShort(job: Job, done: Promise<Report>, why: string, cancelled: boolean): Promise<Report> {
-  if (!job.repl.hasLanes) {
-    if (cancelled) job.halt();
-    job.notes.push(
-      `${why} It cannot be stopped on its own and still runs; the session is busy until it ends. ${IN_THE_LOG}`,
-    );
-    return { status: 'running' };
+  stop(): Promise<Stop> {
+    return stop(this.job, this.ended);
   }
-  const outcome = await stop(job).catch(() => 'unanswered');
-  if (outcome === 'stopped') {
-    const report = await done;
-    if (report.status !== 'interrupted') return report;
-    const remedy = 'If it needs longer, raise timeoutMs or set background.';
-    return { status: 'interrupted', error: `${why} The evaluation was interrupted and has stopped.`, remedy };
+
+  /** Code is never queued in the REPL behind work of unknown length, where a retry would run it twice. */
+  private async takeTurn(): Promise<void> {
+    const { state, hasLanes } = this.session.repl;
+    const ahead = (): Turn | undefined => [...state.turns].find(({ lane }) => !hasLanes || lane === this.lane);
+    for (let other = ahead(); other; other = ahead()) {
+      // The pause lets a turn that has just been answered leave the set.
+      if (!other.isDetached && (await Promise.race([other.answered.then(() => nextTurn(true)), this.expired])))
+        continue;
+      throw new Failure(
+        `Session ${this.session.key} is busy with an evaluation by ${other.lane.actor.who}, so this code was not sent.`,
+        'Wait for its result in clojure_repl_output_log, or use clojure_interrupt.',
+      );
+    }
+    state.turns.add(this);
   }
-  job.notes.push(
-    `${why} ${outcome === 'ignored' ? UNSTOPPABLE : 'The REPL did not answer the interrupt; it may still run.'}`,
-  );
-  return { status: 'running' };
-}
 
-export async function supervise(
-  context: JobContext,
-  session: Session,
-  options: JobOptions,
-  task: Task,
-): Promise<Report> {
-  const { repl, key } = session;
-  const state = stateOf(repl);
-  const caller = state.caller(context.actor);
-  const { output } = context;
-  const record = (message: Omit<OutputMessage, 'who'>): void =>
-    output.append({ ...message, who: context.actor.who, replSessionKey: key });
-  const job = newJob(context, session, options);
-  const ms = options.timeoutMs ?? context.settings['evaluation.timeoutMs'];
-  let answered = (): void => undefined;
-  job.yielded = new Promise<void>((resolve) => (answered = resolve));
-  const cancelled = context.signal.aborted ? Promise.resolve() : once(context.signal, 'abort');
-  const expired = within(ms, Promise.race([cancelled, job.yielded]), () => undefined);
-
-  try {
-    await takeTurn(job, key, expired);
+  private start(): void {
+    const { job, caller, context } = this;
+    const { state } = job;
     if (context.signal.aborted) job.halt();
     if (state.replacesAnother && !caller.hasEvaluated) job.notes.push('The REPL was restarted, so its state is new.');
     state.recordEvaluation(caller);
-    if (!repl.logs.code) task.announcement.forEach(record);
-    const done = context.keepAlive(perform(job, task, context.project.folder));
-    job.ended = done.then((report) => {
-      if (report.error) record({ category: 'otherErrorOutput', text: report.error });
-      else if (report.result === undefined) record({ category: 'evaluationResults', text: JSON.stringify(report) });
-      else if (!repl.logs.results)
-        record({ category: 'evaluationResults', text: report.result, ns: report.ns as string });
+    this.logStart();
+    this.ended = context.keepAlive(perform(job, this.task));
+    void this.ended.then(async (report) => {
+      this.logEnd(report);
+      // The turn lasts until the caller is answered, as confirming a stop comes after the work has ended.
+      await this.answered;
+      state.turns.delete(this);
+      if (this.lane !== caller && !job.isHalted) job.repl.releaseLanes((lane) => lane === this.lane);
     });
-    // The turn lasts until the caller is answered, as confirming a stop comes after the work has ended.
-    void job.ended.then(async () => {
-      await job.yielded;
-      state.jobs.delete(job);
-      if (job.lane !== caller && !job.isHalted) repl.releaseLanes((lane) => lane === job.lane);
-    });
+  }
 
-    let report: Report | undefined;
-    if (options.background) {
-      if (options.timeoutMs && repl.hasLanes) void within(ms, job.ended, () => stop(job)).catch(() => undefined);
-      job.notes.push(IN_THE_LOG);
-      report = { status: 'running', 'last-line': output.lastLine };
-    } else {
-      report = await Promise.race([done, expired.then(() => undefined)]);
-      const why = context.signal.aborted ? 'The call was cancelled.' : `The deadline of ${ms} ms passed.`;
-      report ??= await cutShort(job, done, why, context.signal.aborted);
+  private leaveInBackground(): Report {
+    if (this.options.timeoutMs) this.stopWhen(() => true);
+    this.job.notes.push(IN_THE_LOG);
+    return { status: 'running', 'last-line': this.context.output.lastLine };
+  }
+
+  private async watch(): Promise<Report> {
+    const paused = this.job.paused.then((note) => this.leaveRunning(`${note} ${IN_THE_LOG}`));
+    const report = await Promise.race([this.ended, paused, this.expired]);
+    if (report) return report;
+    if (this.context.signal.aborted) {
+      this.job.halt();
+      return this.cutShort('The call was cancelled.');
     }
-    job.isDetached = report.status === 'running';
-    const others = new Set([...caller.others, ...job.otherWhos]);
-    caller.others.clear();
-    const { stdout, stderr } = job.printed;
-    if (stdout.isCut || stderr.isCut) job.notes.push('Output was cut; clojure_repl_output_log has the newest of it.');
+    const why = `The deadline of ${this.timeoutMs} ms passed.`;
+    const hasStalled = (): boolean => Date.now() - this.job.progressedAt > this.timeoutMs / 2;
+    if (this.options.timeoutMs || hasStalled()) return this.cutShort(why);
+    this.stopWhen(hasStalled);
+    return this.leaveRunning(`${why} It is making progress, so it goes on. ${IN_THE_LOG}`);
+  }
+
+  private async cutShort(why: string): Promise<Report> {
+    const outcome = canStop(this.job) ? await this.stop() : 'unsupported';
+    if (outcome !== 'stopped') return this.leaveRunning(`${why} ${WHY_NOT_STOPPED[outcome]}`);
+    const report = await this.ended;
+    if (report.status !== 'interrupted') return report;
+    const remedy = 'If it needs longer, raise timeoutMs or set background.';
+    return { ...report, error: `${why} The evaluation was interrupted and has stopped.`, remedy };
+  }
+
+  private leaveRunning(note: string): Report {
+    this.job.notes.push(note);
+    return { status: 'running', ...this.job.resultsSoFar?.(), 'last-line': this.context.output.lastLine };
+  }
+
+  /** Looks after work whose caller has been answered, once in each length of the deadline. */
+  private stopWhen(isDue: () => boolean): void {
+    void within(this.timeoutMs, this.ended, () => {
+      if (!isDue()) this.stopWhen(isDue);
+      else if (canStop(this.job)) void this.stop();
+    });
+  }
+
+  private replyWith(report: Report): Report {
+    const { printed, notes, otherWhos } = this.job;
+    const others = new Set([...this.caller.others, ...otherWhos]);
+    this.caller.others.clear();
+    if (printed.stdout.isCut || printed.stderr.isCut)
+      notes.push('Output was cut; clojure_repl_output_log has the newest of it.');
     return {
       ...report,
-      stdout: stdout.toString(),
-      stderr: stderr.toString(),
-      'session-key': key,
+      stdout: printed.stdout.toString(),
+      stderr: printed.stderr.toString(),
+      'session-key': this.session.key,
       'other-whos-since-last': [...others],
-      notes: job.notes,
+      notes,
     };
-  } finally {
-    answered();
+  }
+
+  private logStart(): void {
+    const { title, code } = this.task;
+    const { repl } = this.session;
+    if (title && repl.announce) repl.announce(this.context.actor.who, title);
+    else if (title) this.log({ category: 'otherOutput', text: title });
+    if (!code || repl.logs.code) return;
+    if (code.description) this.log({ category: 'otherOutput', text: code.description });
+    this.log({ category: 'evaluatedCode', text: code.text, ns: code.ns });
+  }
+
+  private logEnd({ error, result, ns, ...rest }: Report): void {
+    if (error) this.log({ category: 'otherErrorOutput', text: error });
+    if (result === undefined && (!error || this.job.resultsSoFar))
+      this.log({ category: 'evaluationResults', text: JSON.stringify(rest) });
+    if (result !== undefined && !(this.task.code && this.session.repl.logs.results))
+      this.log({ category: 'evaluationResults', text: result, ns: ns as string | undefined });
+  }
+
+  private log(message: Omit<OutputMessage, 'who'>): void {
+    this.context.output.append({ ...message, who: this.context.actor.who, replSessionKey: this.session.key });
   }
 }

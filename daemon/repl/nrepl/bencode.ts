@@ -3,6 +3,8 @@ export interface Dictionary {
   [key: string]: Value | undefined;
 }
 
+export const textIn = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
 const MAX_DEPTH = 10_000;
 const MAX_DIGITS = 20;
 /** Longer strings keep their start and lose the rest, so that one huge value cannot exhaust the daemon. */

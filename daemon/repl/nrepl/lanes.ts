@@ -1,4 +1,4 @@
-// The nREPL sessions of one connection, one for each caller. Each costs the server a thread, so they are bounded.
+// The nREPL sessions of one REPL, one for each caller. Each costs the server a thread, so they are bounded.
 import { Failure } from '../../../protocol/failure';
 import type { Actor } from '../../support/actor';
 import type { Nrepl } from './nrepl';
@@ -10,11 +10,24 @@ export interface Lane {
   actor: Actor;
 }
 
+/** An nREPL session, and the connection that it is used over. */
+export interface Seat {
+  nrepl: Nrepl;
+  session: string;
+  close(): void;
+}
+
+export async function takeSeat(nrepl: Nrepl, copyOf?: string): Promise<Seat> {
+  const session = (await nrepl.ask({ op: 'clone', session: copyOf }))['new-session'] as string;
+  return { nrepl, session, close: () => nrepl.closeSession(session) };
+}
+
 interface Opened {
-  opening: Promise<string>;
-  id?: string;
+  opening: Promise<Seat>;
+  seat?: Seat;
+  /** Where its code runs for the moment, if not in its seat. */
+  copy?: Seat;
   users: number;
-  evaluations: number;
   released?: boolean;
 }
 
@@ -22,44 +35,39 @@ export class Lanes {
   /** The one used longest ago first. */
   private readonly lanes = new Map<Lane, Opened>();
 
-  constructor(private readonly nrepl: Nrepl) {}
+  constructor(private readonly openSeat: (lane: Lane) => Promise<Seat>) {}
 
-  idOf(lane: Lane): string | undefined {
-    return this.lanes.get(lane)?.id;
-  }
-
-  /** Counts one more evaluation in a lane, and gives its total. */
-  countEvaluation(lane: Lane): number {
+  /** Where the lane's code is running. */
+  seatOf(lane: Lane): Seat | undefined {
     const opened = this.lanes.get(lane);
-    return opened ? ++opened.evaluations : 1;
+    return opened?.copy ?? opened?.seat;
   }
 
-  async use<T>(lane: Lane, work: (session: string) => Promise<T>): Promise<T> {
-    const opened = this.lanes.get(lane) ?? this.open();
+  async use<T>(lane: Lane, work: (seat: Seat) => Promise<T>): Promise<T> {
+    const opened = this.lanes.get(lane) ?? this.open(lane);
     this.lanes.delete(lane);
     this.lanes.set(lane, opened);
     opened.users++;
     try {
-      return await work((opened.id ??= await opened.opening));
+      return await work((opened.seat ??= await opened.opening));
     } finally {
       opened.users--;
-      if ((opened.released || !opened.id) && this.lanes.get(lane) === opened) this.release((other) => other === lane);
+      const isSpent = opened.released || !opened.seat?.nrepl.isOpen;
+      if (isSpent && this.lanes.get(lane) === opened) this.release((other) => other === lane);
     }
   }
 
-  /** Works in a copy of a session, which has its `*e` and leaves its `*1` alone. */
-  async useCopy<T>(session: string, work: (copy: string) => Promise<T>): Promise<T> {
-    const copy = await this.clone(session);
-    return work(copy).finally(() => this.nrepl.closeSession(copy));
-  }
-
-  /** Moves a lane to a copy of its session. */
-  async renew(lane: Lane): Promise<void> {
-    const opened = this.lanes.get(lane);
-    const old = opened?.id;
-    if (!old) return;
-    opened.id = await this.clone(old);
-    this.nrepl.closeSession(old);
+  /** Works in a copy of the lane's session, which has its `*e` and leaves its `*1` alone. */
+  useCopy<T>(lane: Lane, work: (copy: Seat) => Promise<T>): Promise<T> {
+    return this.use(lane, async ({ nrepl, session }) => {
+      const opened = this.lanes.get(lane);
+      const copy = await takeSeat(nrepl, session);
+      if (opened) opened.copy = copy;
+      return work(copy).finally(() => {
+        if (opened) opened.copy = undefined;
+        copy.close();
+      });
+    });
   }
 
   release(which: (lane: Lane) => boolean, force = false): void {
@@ -68,11 +76,12 @@ export class Lanes {
       opened.released = true;
       if (opened.users > 0 && !force) continue;
       this.lanes.delete(lane);
-      if (opened.id) this.nrepl.closeSession(opened.id);
+      opened.copy?.close();
+      opened.seat?.close();
     }
   }
 
-  private open(): Opened {
+  private open(lane: Lane): Opened {
     if (this.lanes.size >= MAX_SESSIONS) {
       const [idle] = [...this.lanes].find(([, opened]) => opened.users === 0) ?? [];
       if (idle === undefined) {
@@ -81,12 +90,8 @@ export class Lanes {
           'Wait for one, or use clojure_interrupt.',
         );
       }
-      this.release((lane) => lane === idle);
+      this.release((other) => other === idle);
     }
-    return { opening: this.clone(), users: 0, evaluations: 0 };
-  }
-
-  private async clone(session?: string): Promise<string> {
-    return (await this.nrepl.ask({ op: 'clone', session }))['new-session'] as string;
+    return { opening: this.openSeat(lane), users: 0 };
   }
 }

@@ -1,6 +1,6 @@
-// One TCP connection to an nREPL server.
+// One connection to an nREPL server.
 import { once } from 'node:events';
-import { connect, type Socket } from 'node:net';
+import { connect, type LookupFunction, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '../../../protocol/failure';
 import { before } from '../../../protocol/platform/time';
@@ -13,8 +13,18 @@ const CLOSE_MS = 500;
 // write carries that ACK. So after a partial reply we send one byte of the next message: an ignored padding key.
 const PADDING = Buffer.from(`d1:_200:${' '.repeat(200)}`);
 
+/** A port on loopback, or the path of a Unix socket. */
+export type Endpoint = number | string;
+
 export const hasStatus = (reply: Dictionary, status: string): boolean =>
   Array.isArray(reply.status) && reply.status.includes(status);
+
+/** Some servers listen on ::1 only, and on some machines `localhost` does not name that. */
+const loopback: LookupFunction = (_host, _options, found) =>
+  found(null, [
+    { address: '127.0.0.1', family: 4 },
+    { address: '::1', family: 6 },
+  ]);
 
 export class UnknownSession extends Error {
   override message = 'The REPL no longer has this session.';
@@ -30,16 +40,18 @@ interface Pending {
 export class Nrepl {
   /** Only for JVM servers: others neither need it nor are known to accept a split message. */
   hurriesReplies = false;
-  /** Sees every reply, also those that come after `done`, with the tag of its request. */
-  onAnyReply?: (reply: Dictionary, tag: string) => void;
+  /** Gets the replies that come after `done`, with the tag of their request. */
+  onLateReply?: (reply: Dictionary, tag: string) => void;
   private readonly pending = new Map<string, Pending>();
   private requests = 0;
   private paddingSent = 0;
   private cause = '';
 
-  static async open(port: number): Promise<Nrepl> {
-    // `localhost`, as some servers listen on ::1 only.
-    const socket = connect({ port, host: 'localhost', autoSelectFamily: true, noDelay: true });
+  static async open(endpoint: Endpoint): Promise<Nrepl> {
+    const socket =
+      typeof endpoint === 'string'
+        ? connect(endpoint)
+        : connect({ port: endpoint, host: 'localhost', lookup: loopback, autoSelectFamily: true, noDelay: true });
     await once(socket, 'connect');
     return new Nrepl(socket);
   }
@@ -117,10 +129,10 @@ export class Nrepl {
 
   private receive(reply: Dictionary): void {
     const id = typeof reply.id === 'string' ? reply.id : '';
-    this.onAnyReply?.(reply, id.slice(id.indexOf(' ') + 1));
     const request = this.pending.get(id);
-    request?.onReply(reply);
-    if (!request || !hasStatus(reply, 'done')) return;
+    if (!request) return this.onLateReply?.(reply, id.slice(id.indexOf(' ') + 1));
+    request.onReply(reply);
+    if (!hasStatus(reply, 'done')) return;
     this.pending.delete(id);
     if (hasStatus(reply, 'unknown-session')) request.reject(new UnknownSession());
     else request.resolve();

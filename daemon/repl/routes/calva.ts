@@ -4,7 +4,11 @@ import { Failure } from '../../../protocol/failure';
 import * as messages from '../../../protocol/messages/window';
 import { innermost, isInside } from '../../../protocol/platform/files';
 import type { Window } from '../../editor/window';
-import type { Dialect, Evaluation, Outcome, Repl, Sender } from './repl';
+import type { Dialect } from '../dialects/dialect';
+import { SHADOW } from '../dialects/shadow';
+import type { Evaluation, Outcome } from '../nrepl/evaluation';
+import type { Repl, Sender } from './repl';
+import { ReplState } from './state';
 
 const LOGS_CODE_FROM = '2.0.570';
 /** Earlier versions ignore targetRuntimeId, or report the target and run the code elsewhere. */
@@ -28,7 +32,8 @@ function outcomeOf({
 export class CalvaRepl implements Repl {
   readonly route = 'calva';
   readonly hasLanes = false;
-  readonly endsInput = false;
+  readonly canInterrupt = false;
+  readonly state = new ReplState();
   readonly logs: Repl['logs'];
   dialect: Dialect | undefined;
 
@@ -39,10 +44,10 @@ export class CalvaRepl implements Repl {
   ) {
     this.logs = { code: isAtLeast(version, LOGS_CODE_FROM), results: true };
     // Calva says `clj` of every primary session, nbb's and Babashka's too.
-    if (session.replType === 'cljs') this.dialect = 'cljs';
+    if (session.replType === 'cljs') this.dialect = SHADOW;
   }
 
-  async evaluate(sender: Sender, { code, ns, options, description, stdin, quiet }: Evaluation): Promise<Outcome> {
+  async evaluate(sender: Sender, { code, ns, options, description, own: quiet }: Evaluation): Promise<Outcome> {
     sender.signal.throwIfAborted();
     const { who, targetRuntimeId } = sender;
     const params = {
@@ -53,31 +58,27 @@ export class CalvaRepl implements Repl {
       targetRuntimeId,
       quiet,
       nReplOptions: options,
-      stdin: stdin?.join(''),
     };
     const result = await this.window.evaluate(
       messages.Evaluate,
       { ...params, sessionKey: this.session.replSessionKey },
-      ({ stream, text }) => sender.onOutput(stream, text),
+      ({ stream, text }) => sender.onOutput(stream, text, true),
     );
-    stdin?.splice(0, result.stdinLines ?? 0);
     return outcomeOf(result);
   }
 
-  async load(sender: Sender, file: { path: string; text: string }): Promise<Outcome | undefined> {
+  async load(sender: Sender, { path, text }: { path: string; text: string }): Promise<Outcome | undefined> {
     sender.signal.throwIfAborted();
     const result = await this.window.evaluate(
       messages.LoadFile,
-      { ...file, who: sender.who, sessionKey: this.session.replSessionKey },
-      ({ stream, text }) => sender.onOutput(stream, text),
+      { path, text, who: sender.who, sessionKey: this.session.replSessionKey },
+      ({ stream, text }) => sender.onOutput(stream, text, true),
     );
     return result ? outcomeOf(result) : undefined;
   }
 
-  async interrupt(): Promise<boolean> {
-    if (this.dialect === 'nbb') return false;
+  async interrupt(): Promise<void> {
     await this.window.ask(messages.InterruptAll, {});
-    return true;
   }
 
   sessionId(): undefined {

@@ -1,129 +1,126 @@
 // The direct route: the daemon's own connection to an nREPL server.
-import { basename } from 'node:path';
+import { posix } from 'node:path';
 import { Failure } from '../../../protocol/failure';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
-import { readData } from '../../clojure/syntax/literal';
-import type { Dictionary } from '../nrepl/bencode';
-import { type Lane, Lanes } from '../nrepl/lanes';
-import { hasStatus, Nrepl, UnknownSession } from '../nrepl/nrepl';
-import { dropSpareLoaders } from '../runtime/programs';
-import { type Dialect, DIALECT_PROBE, type Evaluation, type Outcome, type Repl, type Sender } from './repl';
+import type { Dialect } from '../dialects/dialect';
+import { PROBE, recognise, type Surroundings } from '../dialects/recognise';
+import { type Dictionary, textIn } from '../nrepl/bencode';
+import type { Evaluation, Outcome, SourceText } from '../nrepl/evaluation';
+import { type Lane, Lanes, type Seat, takeSeat } from '../nrepl/lanes';
+import { type Endpoint, hasStatus, Nrepl, UnknownSession } from '../nrepl/nrepl';
+import { clojureDocs, symbolInfo } from './lookup';
+import type { Repl, Sender } from './repl';
+import { ReplState } from './state';
 
-// It also loads the JVM's printer, which nREPL would call half-loaded when two callers first need it at once.
-const PROBE = `[${DIALECT_PROBE} #?(:cljs (js/process.cwd) :default (System/getProperty "user.dir"))
-  #?(:bb nil :clj (try (require 'nrepl.util.print) (catch Exception _)))]`;
-const TIDY_EVERY = 100;
-// The result is the caller's last value, so it goes to a printer that writes nothing.
-const TIDY = {
-  op: 'eval',
-  ns: 'clojure.core',
-  code: dropSpareLoaders,
-  'nrepl.middleware.print/print': 'clojure.core/vector',
-};
+/** A server, as the first questions have shown it. */
+export interface Server {
+  endpoint: Endpoint;
+  nrepl: Nrepl;
+  ops: string[];
+  surroundings: Surroundings;
+}
 
-const textIn = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+/** A first evaluation loads much of a cold JVM's compiler. */
+const PROBE_MS = 10_000;
 
 export class DirectRepl implements Repl {
   readonly route = 'nrepl';
+  readonly state = new ReplState();
   readonly logs = { code: false, results: false };
   readonly hasLanes: boolean;
-  readonly endsInput = true;
+  readonly canInterrupt: boolean;
+  /** Gets what is printed after its evaluation has ended. */
   onOutput?: (message: OutputMessage) => void;
-  private readonly lanes: Lanes;
+  protected readonly lanes = new Lanes((lane) => this.openSeat(lane));
 
-  static async open(port: number): Promise<DirectRepl> {
-    const nrepl = await Nrepl.open(port);
+  static async open(endpoint: Endpoint): Promise<DirectRepl> {
+    const nrepl = await Nrepl.open(endpoint);
     try {
-      const { ops } = await nrepl.ask({ op: 'describe' });
-      const facts = readData(textIn((await nrepl.ask({ op: 'eval', code: PROBE })).value) ?? '');
-      if (!Array.isArray(facts)) throw new Error('it did not say what it is and where it runs');
-      return new DirectRepl(nrepl, Object.keys(ops ?? {}), facts[0] as Dialect, facts[1] as string);
+      const ops = Object.keys((await nrepl.ask({ op: 'describe' })).ops ?? {});
+      const [dialect, surroundings] = recognise(textIn((await nrepl.ask({ op: 'eval', code: PROBE }, PROBE_MS)).value));
+      const repl = new DirectRepl({ endpoint, nrepl, ops, surroundings }, dialect);
+      repl.attend(nrepl);
+      return repl;
     } catch (error) {
       void nrepl.close();
       throw error;
     }
   }
 
-  private constructor(
-    private readonly nrepl: Nrepl,
-    private readonly ops: string[],
+  protected constructor(
+    readonly server: Server,
     readonly dialect: Dialect,
-    readonly workingDirectory: string,
   ) {
-    this.lanes = new Lanes(nrepl);
-    this.hasLanes = dialect === 'clj' && ops.includes('interrupt');
-    nrepl.hurriesReplies = dialect === 'clj';
-    nrepl.onAnyReply = ({ out, err }, who) => {
-      if (typeof out === 'string') this.onOutput?.({ category: 'evaluationOutput', text: out, who });
-      if (typeof err === 'string') this.onOutput?.({ category: 'evaluationErrorOutput', text: err, who });
-    };
+    this.state.surroundings = server.surroundings;
+    const separates = dialect.separatesBy !== undefined;
+    this.canInterrupt = server.ops.includes('interrupt') && (dialect.isInterruptible || separates);
+    this.hasLanes = this.canInterrupt || separates;
   }
 
   get isOpen(): boolean {
-    return this.nrepl.isOpen;
+    return this.server.nrepl.isOpen;
   }
 
-  evaluate(sender: Sender, evaluation: Evaluation): Promise<Outcome> {
-    const { code, ns, options, quiet, stdin } = evaluation;
-    const message = { ...options, op: 'eval', ns, code };
-    return this.inLane(sender.lane, (session) =>
-      quiet && this.hasLanes
-        ? this.lanes.useCopy(session, (copy) => this.run(sender, copy, message))
-        : this.runTidily(sender, session, message, stdin),
-    );
+  /** For operations that answer at once. */
+  ask(message: Dictionary, ms?: number): Promise<Dictionary> {
+    return this.server.nrepl.ask(message, ms);
   }
 
-  load(sender: Sender, { path, text }: { path: string; text: string }, options: Dictionary): Promise<Outcome> {
-    // nbb's load-file takes the file's content for its name, and its eval stops at the first error anyway.
-    if (this.dialect === 'nbb')
-      return this.evaluate(sender, { code: text, ns: 'user', options: { ...options, file: path } });
-    const message = { ...options, op: 'load-file', file: text, 'file-path': path, 'file-name': basename(path) };
-    return this.inLane(sender.lane, (session) => this.runTidily(sender, session, message));
+  evaluate(sender: Sender, { code, ns, options, needsCopy }: Evaluation): Promise<Outcome> {
+    const work = (seat: Seat): Promise<Outcome> => this.run(sender, seat, { op: 'eval', ns, code, ...options });
+    return needsCopy && this.canInterrupt ? this.lanes.useCopy(sender.lane, work) : this.inLane(sender.lane, work);
   }
 
-  async interrupt(lane: Lane): Promise<boolean> {
-    const session = this.lanes.idOf(lane);
-    if (this.hasLanes && session) await this.nrepl.ask({ op: 'interrupt', session });
-    return this.hasLanes;
+  load(sender: Sender, { name, text }: SourceText, options: Dictionary): Promise<Outcome> {
+    const fileName = posix.basename(name.replaceAll('\\', '/'));
+    const message = { ...options, op: 'load-file', file: text, 'file-path': name, 'file-name': fileName };
+    return this.inLane(sender.lane, (seat) => this.run(sender, seat, message));
+  }
+
+  async interrupt(lane: Lane): Promise<void> {
+    const seat = this.lanes.seatOf(lane);
+    await seat?.nrepl.ask({ op: 'interrupt', session: seat.session });
   }
 
   sessionId(lane: Lane): string | undefined {
-    return this.lanes.idOf(lane);
+    return this.lanes.seatOf(lane)?.session;
   }
 
   releaseLanes(which: (lane: Lane) => boolean, force?: boolean): void {
     this.lanes.release(which, force);
   }
 
-  async symbolInfo(sym: string, ns: string): Promise<Record<string, unknown>> {
-    const op = ['info', 'lookup'].find((name) => this.ops.includes(name));
-    if (!op) throw new Failure('This REPL cannot look up symbols.', 'It needs nREPL 0.8 or later, or cider-nrepl.');
-    const reply = await this.nrepl.ask({ op, sym, ns });
-    return (reply.info as Dictionary | undefined) ?? reply;
+  symbolInfo(symbol: string, ns: string): Promise<Record<string, unknown>> {
+    return symbolInfo(this.server, { sym: symbol, ns });
   }
 
-  async clojureDocs(sym: string): Promise<Record<string, unknown> | undefined> {
-    if (!this.ops.includes('clojuredocs-lookup')) {
-      throw new Failure(
-        'ClojureDocs lookups need cider-nrepl, which this REPL lacks.',
-        "Start the REPL with cider-nrepl's middleware, as Calva's jack-in does. clojure_symbol_info gives the docstring.",
-      );
-    }
-    const { doc } = await this.nrepl.ask({ op: 'clojuredocs-lookup', sym, ns: 'user' }, 20_000);
-    return doc as Dictionary | undefined;
+  clojureDocs(symbol: string): Promise<Record<string, unknown> | undefined> {
+    return clojureDocs(this.server, symbol);
   }
 
   requireRuntimeTargeting(): void {
-    throw new Failure('targetRuntimeId needs a shadow-cljs session in Calva.', 'Leave it out, or connect Calva.');
+    throw new Failure('targetRuntimeId needs the session of a shadow-cljs build.', 'Leave it out.');
   }
 
   close(): Promise<void> {
     this.lanes.release(() => true, true);
-    return this.nrepl.close();
+    return this.server.nrepl.close();
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars
+  protected async openSeat(_lane: Lane): Promise<Seat> {
+    if (this.canInterrupt || !this.hasLanes) return takeSeat(this.server.nrepl);
+    const nrepl = await Nrepl.open(this.server.endpoint);
+    this.attend(nrepl);
+    const seat = await takeSeat(nrepl).catch((error: unknown) => {
+      void nrepl.close();
+      throw error;
+    });
+    return { ...seat, close: () => void nrepl.close() };
   }
 
   /** Another client may have closed the lane's session. Then nothing has run, so a new one gets the work. */
-  private inLane(lane: Lane, work: (session: string) => Promise<Outcome>): Promise<Outcome> {
+  protected inLane(lane: Lane, work: (seat: Seat) => Promise<Outcome>): Promise<Outcome> {
     return this.lanes.use(lane, work).catch((error: unknown) => {
       if (!(error instanceof UnknownSession)) throw error;
       this.lanes.release((other) => other === lane, true);
@@ -131,33 +128,28 @@ export class DirectRepl implements Repl {
     });
   }
 
-  /** For a lane's own session, which may live for weeks. */
-  private async runTidily(sender: Sender, session: string, message: Dictionary, stdin?: string[]): Promise<Outcome> {
-    if (this.hasLanes && this.lanes.countEvaluation(sender.lane) % TIDY_EVERY === 0)
-      await this.run(sender, session, TIDY);
-    return this.run(sender, session, message, stdin);
-  }
-
-  private async run(sender: Sender, session: string, message: Dictionary, stdin: string[] = []): Promise<Outcome> {
+  protected async run(sender: Sender, { nrepl, session }: Seat, message: Dictionary): Promise<Outcome> {
     sender.signal.throwIfAborted();
     const outcome: Outcome = {};
-    let reachedEndOfInput = false;
     const onReply = (reply: Dictionary): void => {
-      if (typeof reply.out === 'string') sender.onOutput('stdout', reply.out);
-      if (typeof reply.err === 'string') sender.onOutput('stderr', reply.err);
+      if (typeof reply.out === 'string') sender.onOutput('stdout', reply.out, false);
+      if (typeof reply.err === 'string') sender.onOutput('stderr', reply.err, false);
       outcome.value = textIn(reply.value) ?? outcome.value;
       outcome.ns = textIn(reply.ns) ?? outcome.ns;
-      outcome.error ??= textIn(reply.ex);
+      outcome.error ??= textIn(reply.ex) ?? (hasStatus(reply, 'eval-error') ? 'The evaluation failed.' : undefined);
       if (hasStatus(reply, 'interrupted')) outcome.interrupted = true;
-      // A line at a time, so that none is left over for the next evaluation. An empty string is end-of-file.
-      if (hasStatus(reply, 'need-input')) {
-        reachedEndOfInput ||= stdin.length === 0;
-        this.nrepl.tell({ op: 'stdin', session, stdin: stdin.shift() ?? '' });
-      }
+      // Code gets its stdin from our eval function. For any other reader, an empty string is end-of-file.
+      if (hasStatus(reply, 'need-input')) nrepl.tell({ op: 'stdin', session, stdin: '' });
     };
-    await this.nrepl.request({ ...message, session }, onReply, sender.who);
-    // `slurp` closes `*in*`, after which nREPL never answers in that session. A copy has a new one.
-    if (reachedEndOfInput && !outcome.interrupted) await this.lanes.renew(sender.lane);
+    await nrepl.request({ ...message, session }, onReply, sender.who);
     return outcome;
+  }
+
+  private attend(nrepl: Nrepl): void {
+    nrepl.hurriesReplies = this.dialect.delaysReplies ?? false;
+    nrepl.onLateReply = ({ out, err }, who) => {
+      if (typeof out === 'string') this.onOutput?.({ category: 'evaluationOutput', text: out, who });
+      if (typeof err === 'string') this.onOutput?.({ category: 'evaluationErrorOutput', text: err, who });
+    };
   }
 }

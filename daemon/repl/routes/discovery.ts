@@ -1,13 +1,13 @@
 // Finds a folder's nREPL servers by their port files, and keeps one connection to each.
-import { existsSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { codeOf, explain } from '../../../protocol/failure';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
 import { isInside, readIfPresent, realPath } from '../../../protocol/platform/files';
 import { PROJECT_FILES } from '../../../protocol/platform/paths';
 import { walkProject } from '../../project/walk';
-import { stateOf } from '../jobs/state';
+import type { Endpoint } from '../nrepl/nrepl';
 import { DirectRepl } from './direct';
+import { isOnThisMachine } from './paths';
 import type { Session } from './repl';
 
 const SHADOW_PORT_FILE = '.shadow-cljs/nrepl.port';
@@ -17,9 +17,9 @@ const SUBPROJECT_MARKS = [...PROJECT_FILES, '.nrepl-port', '.shadow-cljs'];
 const SUBPROJECT_DEPTH = 4;
 const RESCAN_MS = 5000;
 
-interface Endpoint {
+interface Lead {
   dir: string;
-  port: number;
+  port: Endpoint;
   /** The port file, from the folder. */
   source: string;
 }
@@ -31,7 +31,7 @@ export interface Found {
 }
 
 export class DirectRepls {
-  private readonly connections = new Map<number, Promise<DirectRepl>>();
+  private readonly connections = new Map<Endpoint, Promise<DirectRepl>>();
   private readonly open = new Set<DirectRepl>();
   private readonly lastAt = new Map<string, DirectRepl>();
   /** The project that each key has stood for. It never stands for another. */
@@ -45,12 +45,12 @@ export class DirectRepls {
   ) {}
 
   /** Unless `fresh`, the subprojects are those of an earlier scan. Their port files are read every time. */
-  async find(nbbPort: number | undefined, fresh: boolean): Promise<Found> {
+  async find(launched: Endpoint[], fresh: boolean): Promise<Found> {
     if (fresh || this.projectDirs.length === 0) await this.scan();
     else if (Date.now() - this.scannedAt > RESCAN_MS) void this.scan();
     const problems: string[] = [];
     const endpoints = this.endpoints(problems);
-    if (nbbPort) endpoints.push({ dir: this.folder, port: nbbPort, source: '`calva-bd up --nbb`' });
+    endpoints.push(...launched.map((port, i) => ({ dir: this.folder, port, source: `started REPL ${i + 1}` })));
     const distinct = endpoints.filter(({ port }, i) => endpoints.findIndex((other) => other.port === port) === i);
     const reached = await Promise.all(
       distinct.map(async (endpoint) => {
@@ -65,6 +65,11 @@ export class DirectRepls {
     return { sessions: this.name(reached.flat()), problems };
   }
 
+  /** The servers that answer now, whether or not Calva serves the folder. */
+  async reachable(): Promise<DirectRepl[]> {
+    return (await this.find([], false)).sessions.map(({ repl }) => repl as DirectRepl);
+  }
+
   all(): DirectRepl[] {
     return [...this.open];
   }
@@ -76,7 +81,7 @@ export class DirectRepls {
     this.projectDirs = listed.filter(([dir, names]) => dir === this.folder || isProject(names)).map(([dir]) => dir);
   }
 
-  private endpoints(problems: string[]): Endpoint[] {
+  private endpoints(problems: string[]): Lead[] {
     return this.projectDirs.flatMap((dir) =>
       PORT_FILES.flatMap((name) => {
         const text = readIfPresent(join(dir, name))?.trim();
@@ -89,7 +94,7 @@ export class DirectRepls {
     );
   }
 
-  private async reach(endpoint: Endpoint): Promise<DirectRepl> {
+  private async reach(endpoint: Lead): Promise<DirectRepl> {
     const { port, source } = endpoint;
     for (const repl of this.open) if (!repl.isOpen) this.open.delete(repl);
     const attempt = this.connections.get(port) ?? this.connect(port);
@@ -103,16 +108,16 @@ export class DirectRepls {
       forget();
       return this.reach(endpoint);
     }
-    if ((this.lastAt.get(source) ?? repl) !== repl) stateOf(repl).replacesAnother = true;
+    if ((this.lastAt.get(source) ?? repl) !== repl) repl.state.replacesAnother = true;
     this.lastAt.set(source, repl);
     return repl;
   }
 
-  private async connect(port: number): Promise<DirectRepl> {
+  private async connect(port: Endpoint): Promise<DirectRepl> {
     const repl = await DirectRepl.open(port);
-    const dir = repl.workingDirectory;
-    // A path that does not exist here is a container's.
-    if (existsSync(dir) && !isInside(this.folder, realPath(dir))) {
+    const { surroundings } = repl.state;
+    const dir = surroundings.directory;
+    if (dir && isOnThisMachine(surroundings) && !isInside(this.folder, realPath(dir))) {
       void repl.close();
       throw new Error(`that REPL runs in another project, ${dir}, so it is not used`);
     }
@@ -120,9 +125,9 @@ export class DirectRepls {
     return repl;
   }
 
-  private name(reached: (Endpoint & { repl: DirectRepl })[]): Session[] {
+  private name(reached: (Lead & { repl: DirectRepl })[]): Session[] {
     const kindOf = ({ source, repl }: (typeof reached)[number]): string =>
-      source.endsWith(SHADOW_PORT_FILE) ? 'shadow' : repl.dialect === 'nbb' ? 'cljs' : repl.dialect;
+      source.endsWith(SHADOW_PORT_FILE) ? 'shadow' : repl.dialect.key;
     const taken = new Set<string>();
     return reached.map((found) => {
       const { dir, port, repl } = found;
@@ -136,12 +141,18 @@ export class DirectRepls {
       for (const name of [key, alias ?? key]) this.keyOwners.set(name, dir);
       repl.onOutput = (message) => this.onOutput({ ...message, replSessionKey: key });
       const note = kind === 'shadow' ? "This is shadow-cljs's JVM. Its ClojureScript builds need Calva." : undefined;
-      return { key, alias, projectRoot: dir, repl, details: { port, note } };
+      return {
+        key,
+        alias,
+        projectRoot: dir,
+        repl,
+        details: { port: typeof port === 'number' ? port : undefined, note },
+      };
     });
   }
 }
 
-function problemOf({ source, port }: Endpoint, error: unknown): string {
+function problemOf({ source, port }: Lead, error: unknown): string {
   if (codeOf(error) === 'ECONNREFUSED') return `${source} is stale: no REPL listens on port ${port}.`;
   return `Port ${port}, from ${source}: ${explain(error).replace(/\.?$/, '.')}`;
 }

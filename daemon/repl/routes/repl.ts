@@ -1,10 +1,11 @@
-// What the tools know of a REPL. Calva (calva.ts) and a direct nREPL connection (direct.ts) both provide it.
-import { stringLiteral } from '../../clojure/syntax/literal';
+// A way to a REPL. Calva (calva.ts) and a direct nREPL connection (direct.ts) both provide it.
+import type { Dialect } from '../dialects/dialect';
 import type { Dictionary } from '../nrepl/bencode';
+import type { Evaluation, Outcome, SourceText, Stream } from '../nrepl/evaluation';
 import type { Lane } from '../nrepl/lanes';
+import type { ReplState } from './state';
 
-export type Dialect = 'clj' | 'bb' | 'nbb' | 'cljs';
-export type Stream = 'stdout' | 'stderr';
+export { QUERY_MARK } from '../runtime/data';
 
 export interface Sender {
   /** Whose nREPL session to use, where callers have their own. */
@@ -13,47 +14,28 @@ export interface Sender {
   /** Nothing is sent once this has fired. */
   signal: AbortSignal;
   targetRuntimeId?: number;
-  onOutput(stream: Stream, text: string): void;
-}
-
-export interface Evaluation {
-  code: string;
-  ns: string;
-  /** More keys for the nREPL message. */
-  options: Dictionary;
-  description?: string;
-  /** The lines that the code may read. The route removes those that it does. */
-  stdin?: string[];
-  /** Our own question: it should leave no trace in the caller's `*1` or the user's output. */
-  quiet?: boolean;
-}
-
-export interface Outcome {
-  /** Undefined when nothing was evaluated, as in a namespace that does not exist. */
-  value?: string;
-  ns?: string;
-  error?: string;
-  interrupted?: boolean;
-  otherWhos?: string[];
-  shadowBuild?: string;
-  shadowRuntimeId?: number;
+  /** `isLogged` when the route has put the text in the output log by itself. */
+  onOutput(stream: Stream, text: string, isLogged: boolean): void;
+  /** The code waits for the user, as at a breakpoint. */
+  onPause(note: string): void;
 }
 
 export interface Repl {
   readonly route: 'calva' | 'nrepl';
+  readonly state: ReplState;
   /** Undefined until a probe has told. */
   dialect: Dialect | undefined;
-  /** Each lane has its own session, which can be interrupted without touching the others. */
+  /** Each lane has a thread and a `*1` of its own, so callers do not wait for each other. */
   readonly hasLanes: boolean;
-  /** Whether code that reads past its `stdin` gets end-of-file, rather than empty lines for ever. */
-  readonly endsInput: boolean;
-  /** What the route puts in the output log by itself. Printed output always is. */
+  readonly canInterrupt: boolean;
+  /** What the route puts in the output log by itself, of an agent's own code. */
   readonly logs: { code: boolean; results: boolean };
   evaluate(sender: Sender, evaluation: Evaluation): Promise<Outcome>;
   /** Undefined when the route cannot load exactly this text. */
-  load(sender: Sender, file: { path: string; text: string }, options: Dictionary): Promise<Outcome | undefined>;
-  /** Without lanes this interrupts everyone's work. False when the REPL has no way to. */
-  interrupt(lane: Lane): Promise<boolean>;
+  load(sender: Sender, file: SourceText, options: Dictionary): Promise<Outcome | undefined>;
+  /** Shows the user one line about work that they will not see otherwise. */
+  announce?(who: string, line: string): void;
+  interrupt(lane: Lane): Promise<void>;
   /** The nREPL session behind a lane, where the route knows it. */
   sessionId(lane: Lane): string | undefined;
   /** A lane that is in use is closed when that ends; `force` gives up on its work. */
@@ -73,13 +55,3 @@ export interface Session {
   repl: Repl;
   details: Record<string, unknown>;
 }
-
-/** Stands near the start of our own questions and their answers, which keeps them out of the output log. */
-export const QUERY_MARK = 'calva-bd.query';
-export const DIALECT_PROBE = '#?(:bb :bb :org.babashka/nbb :nbb :cljs :cljs :clj :clj)';
-
-export const defaultNamespaceOf = (dialect: Dialect | undefined): string => (dialect === 'cljs' ? 'cljs.user' : 'user');
-
-/** For nbb: one form in plain ASCII that runs the code in a namespace, and leaves the current one as it is. */
-export const nbbLoading = (ns: string, code: string): string =>
-  `(nbb.core/await (nbb.core/load-string ${stringLiteral(`(ns ${ns}) ${code}`)}))`;

@@ -1,23 +1,89 @@
-;; Describes *e: its root cause, the nearest ex-data, and the first frames that are not the platform's.
-(let [chain (reverse (take 50 (take-while some? (iterate ex-cause *e))))
-      root (first chain)
-      datas (keep ex-data chain)
-      from-compiler? (fn [d] (or (:clojure.error/phase d) (:clojure.error/line d) (= :sci/error (:type d))))
-      data (first (filter seq (remove from-compiler? datas)))
-      place (first (filter #(or (:clojure.error/line %) (:line %)) (filter from-compiler? datas)))
-      platform #"^(clojure|cljs|java|jdk|sun|nrepl|cider|sci|babashka|calva.bd)\."
-      frames #?(:bb nil
-                :org.babashka/nbb (for [f (sci.core/stacktrace *e)]
-                                    [(str (:ns f) "/" (or (:name f) "eval")) (:file f) (:line f)])
-                :cljs (for [line (rest (.split (str (.-stack root)) "\n"))] [(.trim line) nil nil])
-                :clj (for [^StackTraceElement f (.getStackTrace ^Throwable root)]
-                       [(.replaceAll (clojure.lang.Compiler/demunge (.getClassName f)) "(?<=/eval)\\d+|--\\d+" "")
-                        (.getFileName f)
-                        (.getLineNumber f)]))]
-  {:type #?(:cljs (if (ex-data root) "ExceptionInfo" (when (instance? js/Error root) (.-name root)))
-            :default (.getName (class root)))
-   :message (or (ex-message root) #?(:cljs (str root) :default nil))
-   :data (when data (binding [*print-length* 25 *print-level* 5] (pr-str data)))
-   :file (or (:clojure.error/source place) (:file place))
-   :line (or (:clojure.error/line place) (:line place))
-   :frames (mapv first (take 5 (partition-by first (remove #(re-find platform (first %)) frames))))})
+(ns calva-bd.error
+  "Describes an exception as data: each cause, the place that the compiler blames, and the frames."
+  (:require [calva-bd.print :as print]))
+
+(def ^:private max-frames 200)
+
+;; A function of a frame's class or name, its file and its line, that gives the line that the code has now.
+(defonce current-line (atom (fn [_name _file line] line)))
+
+(defn- causes-of [e]
+  (take 50 (take-while some? (iterate #?(:cljs #(or (ex-cause %) (.-cause %)) :default ex-cause) e))))
+
+(defn- from-compiler? [data]
+  (or (:clojure.error/phase data) (:clojure.error/line data) (#{:sci/error :sci.error/parse} (:type data))))
+
+(defn- describe-cause [e]
+  (let [data (ex-data e)
+        own-data (when-not (from-compiler? data) (not-empty data))]
+    {:type #?(:cljs (if data "ExceptionInfo" (when (instance? js/Error e) (.-name e)))
+              :default (.getName (class e)))
+     :message (or (ex-message e) #?(:cljs (str e) :default nil))
+     :data (when own-data
+             ;; Lazy data may throw in its turn.
+             (try (print/limited own-data {:length 25 :level 5})
+                  (catch #?(:cljs :default :default Exception) _ nil)))}))
+
+(def ^:private platform #"^(clojure|cljs|java|jdk|sun|nrepl|cider|sci|babashka|nbb|shadow|calva.bd)\.")
+
+#?(:bb nil
+   :cljs nil
+   :clj
+   (defn- file-of
+     "A frame has only a file's name. Its class tells the folder, and its namespace's vars tell where that was loaded from."
+     [class-name file-name]
+     (let [owner (first (.split ^String class-name "\\$"))
+           folder (.replace ^String (.replaceAll ^String owner "[^.]*$" "") "." "/")
+           loaded (some->> (find-ns (symbol (clojure.lang.Compiler/demunge owner)))
+                           ns-interns
+                           vals
+                           (keep (comp :file meta))
+                           (filter #(= file-name (.getName (java.io.File. (str %)))))
+                           first)
+           resource (.getResource (clojure.lang.RT/baseLoader) (str (or loaded (str folder file-name))))]
+       (if (= "file" (some-> resource .getProtocol))
+         (str (java.io.File. (.toURI resource)))
+         (or loaded (if resource (str folder file-name) file-name))))))
+
+(defn- frames-of [e]
+  #?(:bb (for [{:keys [ns name file line]} (sci.core/stacktrace e)]
+           {:id (str ns "/" name) :name (str ns "/" (or name "eval")) :file file :line line})
+     :org.babashka/nbb (for [{:keys [ns name file line]} (sci.core/stacktrace e)]
+                         {:id (str ns "/" name) :name (str ns "/" (or name "eval")) :file file :line line})
+     :cljs (for [line (.split (str (.-stack e)) "\n")
+                 :let [[_ called] (re-find #"^\s*at (?:new |Object\.|Function\.)*([\w$]+\$[\w$]+)" line)]
+                 :when called]
+             {:name (demunge called)})
+     :clj (for [^StackTraceElement frame (.getStackTrace ^Throwable e)
+                :let [id (.getClassName frame)
+                      file (.getFileName frame)]]
+            {:id id
+             :name (if (some-> file (.endsWith ".java"))
+                     (str id "." (.getMethodName frame))
+                     (.replaceAll (clojure.lang.Compiler/demunge id) "(?<=/eval)\\d+|--\\d+" ""))
+             :file file
+             :line (.getLineNumber frame)})))
+
+(defn- placed [{:keys [id name file line]}]
+  (let [path #?(:bb file :cljs file :clj (some->> file (file-of id)))]
+    {:name name :file path :line (when (some-> line pos?) (@current-line id path line))}))
+
+(defn describe [e]
+  (let [causes (causes-of e)
+        wrapper? #(and (from-compiler? (ex-data %)) (ex-cause %))
+        place (->> (reverse causes)
+                   (map ex-data)
+                   (filter #(and (from-compiler? %) (or (:clojure.error/line %) (:line %))))
+                   first)
+        frames (fn [cause]
+                 (->> (frames-of cause)
+                      (remove #(re-find platform (:name %)))
+                      (partition-by :name)
+                      (map first)))]
+    {:causes (mapv describe-cause (remove wrapper? causes))
+     :frames (mapv placed (take max-frames (distinct (mapcat frames (reverse causes)))))
+     :file (or (:clojure.error/source place) (:file place))
+     :line (or (:clojure.error/line place) (:line place))}))
+
+(defn describe-last []
+  (some-> *e describe))

@@ -136,11 +136,11 @@
          (when deep? "# marks a cut; raise maxDepth for more."))))
 
 (defn- write-limited
-  "Writes the value, and then a comment if it is not all there."
-  [write write-whole value {:keys [length level]}]
+  "Writes the value. With :note?, a comment follows if it is not all there."
+  [write write-whole value {:keys [length level note?]}]
   (let [cuts (volatile! {:sizes []})]
     (write-value {:write write :write-whole write-whole :length length :level level :cuts cuts} value)
-    (when-let [note (not-empty (cut-note length @cuts))]
+    (when-let [note (when note? (not-empty (cut-note length @cuts)))]
       (write (str "\n;; calva-bd: " note)))))
 
 (def ^:private max-characters (* 8 1024 1024))
@@ -162,7 +162,5 @@
 
 #?(:cljs nil
    :default
-   (defn print-result
-     "A printer for nREPL's print middleware."
-     [value ^java.io.Writer writer limits]
+   (defn write-to [^java.io.Writer writer value limits]
      (write-limited #(.write writer ^String %) #(print-method % writer) value limits)))

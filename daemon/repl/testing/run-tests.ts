@@ -4,12 +4,12 @@ import { Failure } from '../../../protocol/failure';
 import { stringLiteral } from '../../clojure/syntax/literal';
 import { displayPath } from '../../project/access';
 import type { Project } from '../../project/project';
-import { loadText } from '../jobs/evaluate';
+import { fileNamed } from '../jobs/errors';
 import type { Job } from '../jobs/job';
 import { ensureNamespace } from '../jobs/namespaces';
 import type { Session } from '../routes/repl';
 import { testRunner } from '../runtime/programs';
-import { type SourceFile, testFiles } from './test-files';
+import { loadTracked, type SourceFile, testFiles } from './test-files';
 
 const POLL_MS = 25;
 
@@ -39,26 +39,23 @@ export async function runTests(
   chosen: { namespaces: string[]; vars: string[] },
 ): Promise<Record<string, unknown>> {
   const { folder } = project;
-  const dialect = await job.dialect();
+  const { dialect } = job;
   const wanted = [...new Set([...chosen.namespaces, ...chosen.vars.map((name) => name.split('/')[0]!)])];
   const { namespaces, toLoad } = await testFiles(project, session, job, wanted);
   if (namespaces.length === 0) {
     throw new Failure(`No test namespace for ${session.key} was found in ${folder}.`, 'Name them in namespaces.');
   }
   const isTested = ({ namespace }: SourceFile): boolean => namespaces.includes(namespace!.name);
-  if (dialect !== 'cljs') await forgetTests(job, toLoad.filter(isTested));
-  for (const { path, text } of toLoad) await loadText(job, path, text, folder);
-  for (const ns of namespaces) await ensureNamespace(job, ns, folder);
+  if (!dialect.isCompiled) await forgetTests(job, toLoad.filter(isTested));
+  for (const { path, text } of toLoad) await loadTracked(job, path, text);
+  for (const ns of namespaces) await ensureNamespace(job, ns);
   // Servers for the other dialects have clojure.test loaded.
-  if (dialect === 'cljs' || dialect === 'nbb') {
-    await job.evaluate({ code: "(require 'cljs.test)", ns: await job.defaultNamespace(), quiet: true });
+  if (dialect.platform === 'cljs') {
+    await job.evaluate({ code: "(require 'cljs.test)", ns: dialect.defaultNamespace, own: true });
   }
 
   const interns = namespaces.map((ns) => `['${ns} (ns-interns '${ns})]`).join(' ');
-  let run = await job.query<Run>(
-    `(${testRunner} [${interns}] (set [${chosen.vars.map(stringLiteral).join(' ')}]))`,
-    false,
-  );
+  let run = await job.query<Run>(`(${testRunner} [${interns}] (set [${chosen.vars.map(stringLiteral).join(' ')}]))`);
   while (!run.done) {
     await sleep(POLL_MS);
     run = await job.query<Run>('@(aget js/globalThis "calvaBdTests")');
@@ -71,7 +68,10 @@ export async function runTests(
   if (unlisted > 0) job.notes.push(`${unlisted} more failures are not listed; run fewer tests to see them.`);
   return {
     summary: run.summary,
-    failures: run.failures.map((failure) => ({ ...failure, file: failure.file && displayPath(folder, failure.file) })),
+    failures: run.failures.map((failure) => ({
+      ...failure,
+      file: failure.file && displayPath(folder, fileNamed(job, failure.file) ?? failure.file),
+    })),
     reloaded: toLoad.filter((file) => !isTested(file)).map(({ path }) => displayPath(folder, path)),
   };
 }

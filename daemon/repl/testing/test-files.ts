@@ -8,26 +8,27 @@ import { digestOf } from '../../edit/journal';
 import type { Project } from '../../project/project';
 import { walkProject } from '../../project/walk';
 import type { Job } from '../jobs/job';
-import { stateOf } from '../jobs/state';
-import { EXTENSIONS } from '../repls';
-import type { Dialect, Session } from '../routes/repl';
+import { loadText } from '../jobs/evaluate';
+import type { Dialect } from '../dialects/dialect';
+import type { Outcome } from '../nrepl/evaluation';
+import type { Session } from '../routes/repl';
 
 const MAX_DEPTH = 20;
-const START_TIME: Partial<Record<Dialect, string>> = {
-  clj: '(.getStartTime (java.lang.management.ManagementFactory/getRuntimeMXBean))',
-  nbb: '(js/Math.floor js/performance.timeOrigin)',
-};
 
-const JVM_ROOTS = `(for [url (enumeration-seq (.getResources (clojure.lang.RT/baseLoader) ""))
-                        :when (= "file" (.getProtocol url))]
-                    (str (java.io.File. (.toURI url))))`;
-const CLASS_PATH: Partial<Record<Dialect, string>> = {
-  clj: JVM_ROOTS,
-  bb: `(for [entry (babashka.classpath/split-classpath (or (babashka.classpath/get-classpath) ""))]
-         (.getAbsolutePath (java.io.File. entry)))`,
-  nbb: `(let [path (js/process.getBuiltinModule "path")]
-          (map #(.resolve path %) (.split (nbb.classpath/get-classpath) (.-delimiter path))))`,
-};
+/** For each file that we have loaded, a digest of its text and its place in the order of loads. */
+class Loaded extends Map<string, { digest: string; turn: number }> {
+  loads = 0;
+}
+
+export async function loadTracked(job: Job, path: string, text: string): Promise<Outcome> {
+  const loaded = job.state.part(Loaded);
+  const turn = ++loaded.loads;
+  // A load that fails halfway leaves neither the old code nor the new.
+  loaded.set(path, { digest: '', turn });
+  const outcome = await loadText(job, path, text);
+  loaded.set(path, { digest: digestOf(text), turn });
+  return outcome;
+}
 
 export interface SourceFile {
   path: string;
@@ -40,7 +41,7 @@ export interface SourceFile {
 async function indexFiles(root: string, dialect: Dialect): Promise<Map<string, string[]>> {
   const index = new Map<string, string[]>();
   for (const [dir, names] of await walkProject(root, MAX_DEPTH)) {
-    for (const name of names.filter((other) => EXTENSIONS[dialect].includes(extname(other)))) {
+    for (const name of names.filter((other) => dialect.extensions.includes(extname(other)))) {
       const path = join(dir, name);
       const segments = relative(root, path).slice(0, -extname(name).length).replaceAll('_', '-').split(/[/\\]/);
       for (const ns of segments.map((_, i) => segments.slice(i).join('.'))) {
@@ -51,26 +52,12 @@ async function indexFiles(root: string, dialect: Dialect): Promise<Map<string, s
   return index;
 }
 
-/** The REPL may hold an older copy of any file that has changed since it started. */
-async function startOf(job: Job): Promise<number | undefined> {
-  const question = START_TIME[await job.dialect()];
-  const state = stateOf(job.repl);
-  if (question) state.startedAt ??= await job.query<number>(question);
-  return state.startedAt;
-}
-
-/** The folders where the REPL's own `require` looks, in its order. None when it cannot tell. */
-async function classPathOf(job: Job): Promise<string[]> {
-  const question = CLASS_PATH[await job.dialect()];
-  return question ? (await job.query<string[]>(`(vec ${question})`)).map(realPath) : [];
-}
-
 /** A file keeps the macros, protocols and values that it took from another, so it must be loaded after that one. */
 function needingLoad(job: Job, files: SourceFile[], tests: SourceFile[]): SourceFile[] {
   const turns = new Map<string, number>();
   return inLoadOrder(files).filter((file) => {
     const { name, requires } = file.namespace!;
-    const turn = stateOf(job.repl).loaded.get(file.path)?.turn ?? 0;
+    const turn = job.state.part(Loaded).get(file.path)?.turn ?? 0;
     const isDue = file.isStale || tests.includes(file) || requires.some((ns) => (turns.get(ns) ?? 0) > turn);
     turns.set(name, isDue ? Infinity : turn);
     return isDue;
@@ -84,14 +71,14 @@ export async function testFiles(
   wanted: string[],
 ): Promise<{ namespaces: string[]; toLoad: SourceFile[] }> {
   const { folder } = project;
-  const startedAt = (await startOf(job)) ?? project.openedAt;
+  const { startedAt = project.openedAt, classPath: roots } = await job.facts();
   const root = isInside(folder, session.projectRoot) ? session.projectRoot : folder;
-  const index = await indexFiles(root, await job.dialect());
+  const index = await indexFiles(root, job.dialect);
   const files = new Map<string, Promise<SourceFile>>();
   const readFile = async (path: string): Promise<SourceFile> => {
     const document = await project.read(path);
     const { text } = document;
-    const digest = stateOf(session.repl).loaded.get(document.path)?.digest;
+    const digest = job.state.part(Loaded).get(document.path)?.digest;
     const isNewer = (): boolean => document.buffer?.dirty || statSync(path).mtimeMs > startedAt;
     // The REPL's own `require` fails on a byte order mark.
     const hasBom = Boolean(document.disk?.bomBytes);
@@ -104,7 +91,6 @@ export async function testFiles(
   };
   const open = (path: string): Promise<SourceFile> => files.get(path) ?? files.set(path, readFile(path)).get(path)!;
   const looksLikeTest = (path: string): boolean => /(^|[/\\])tests?[/\\]|_test\.\w+$/.test(relative(root, path));
-  const roots = await classPathOf(job);
   // Tests are often left off the class path. Any other file there may be meant for another environment.
   const candidatesFor = (ns: string): string[] => {
     const paths = index.get(ns) ?? [];

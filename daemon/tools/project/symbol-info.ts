@@ -1,7 +1,5 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
-import { stateOf } from '../../repl/jobs/state';
-import { defaultNamespaceOf } from '../../repl/routes/repl';
 import { aimAtSession, clojureSymbol, defineTool, namespaceName, replSessionKey } from '../tool';
 
 const FIELDS = [
@@ -33,7 +31,7 @@ export const symbolInfo = defineTool({
   returns: '`name`, `ns`, `doc`, `arglists-str`, `file` and `line`, as far as the REPL knows them.',
   async run({ clojureSymbol, namespace, replSessionKey: key }, call) {
     const { repl } = await call.repls.choose(key);
-    const ns = namespace ?? stateOf(repl).caller(call.actor).ns ?? defaultNamespaceOf(repl.dialect);
+    const ns = namespace ?? repl.state.caller(call.actor).ns ?? repl.dialect?.defaultNamespace ?? 'user';
     const info = await repl.symbolInfo(clojureSymbol, ns);
     if (typeof info.name !== 'string' && !info.class && !info.candidates) {
       throw new Failure(

@@ -15,7 +15,7 @@ export const clojureDocs = defineTool({
   async run({ clojureSymbol }, { replsOfAllFolders }) {
     const found = await Promise.all(replsOfAllFolders.map((repls) => repls.list()));
     const sessions = found.flatMap((ofFolder) => ofFolder.sessions);
-    const session = sessions.find(({ repl }) => repl.dialect === 'clj') ?? sessions[0];
+    const session = sessions.find(({ repl }) => repl.dialect?.platform === 'clj') ?? sessions[0];
     if (!session) {
       throw new Failure(
         'ClojureDocs lookups need a REPL, and none is connected.',

@@ -3,7 +3,6 @@ import { Failure } from '../../../protocol/failure';
 import { mend, report } from '../../clojure/repair/mend';
 import { read } from '../../clojure/syntax/reader';
 import { evaluateForms, valueFields } from '../../repl/jobs/evaluate';
-import { stateOf } from '../../repl/jobs/state';
 import { supervise } from '../../repl/jobs/supervise';
 import { aimAtSession, count, defineTool, jobInput, namespaceName } from '../tool';
 
@@ -39,7 +38,7 @@ export const evaluateCode = defineTool({
     maxLength: count.optional().describe('Items printed per collection. Default 25; 0 is all'),
     maxDepth: count.optional().describe('Default 7; 0 is all'),
     maxImages: count.optional().describe('Default 10'),
-    targetRuntimeId: z.int().optional().describe('A shadow-cljs runtime'),
+    targetRuntimeId: z.int().min(1).optional().describe('A shadow-cljs runtime'),
   }),
   maxImages: ({ maxImages = 10 }) => maxImages,
   whenCut: 'Evaluate for a smaller part, or read the output in clojure_repl_output_log.',
@@ -52,15 +51,13 @@ export const evaluateCode = defineTool({
     requireReadable(code);
     const session = await call.repls.choose(input.replSessionKey);
     if (input.targetRuntimeId !== undefined) session.repl.requireRuntimeTargeting();
-    const caller = stateOf(session.repl).caller(call.actor);
+    const caller = session.repl.state.caller(call.actor);
     return supervise(call, session, input, {
-      announcement: [
-        ...(description ? [{ category: 'otherOutput' as const, text: description }] : []),
-        { category: 'evaluatedCode', text: code, ns: namespace ?? caller.ns },
-      ],
+      code: { text: code, ns: namespace ?? caller.ns, description },
       async work(job) {
-        const ns = namespace ?? caller.ns ?? (await job.defaultNamespace());
-        const outcome = await evaluateForms(job, { code, ns, description, stdin }, call.project.folder);
+        if (job.dialect.lacks && !job.caller.ns) job.notes.push(job.dialect.lacks);
+        const ns = namespace ?? caller.ns ?? job.dialect.defaultNamespace;
+        const outcome = await evaluateForms(job, { code, ns, description, stdin });
         if (!namespace) caller.ns = outcome.ns;
         return valueFields(job, outcome);
       },

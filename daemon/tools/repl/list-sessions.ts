@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { CalvaSession } from '../../../protocol/messages/window';
-import { stateOf } from '../../repl/jobs/state';
 import { START_A_REPL } from '../../repl/repls';
 import type { Session } from '../../repl/routes/repl';
 import { defineTool, Verbatim } from '../tool';
@@ -12,8 +11,16 @@ function rowOf({ key, projectRoot, repl, details }: Session, allRuntimes: boolea
     mostRecentRuntime: runtimes[0],
     runtimes: allRuntimes ? runtimes : undefined,
   }));
-  const busy = stateOf(repl).jobs.size > 0 || undefined;
-  return { replSessionKey: key, ...details, projectRoot, route: repl.route, busy, builds };
+  const busy = repl.state.isBusy || undefined;
+  return {
+    replSessionKey: key,
+    ...details,
+    projectRoot,
+    route: repl.route,
+    note: details.note ?? repl.dialect?.lacks,
+    busy,
+    builds,
+  };
 }
 
 export const listSessions = defineTool({

@@ -2,8 +2,9 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
 import { describeError, read } from '../../clojure/syntax/reader';
-import { loadText, valueFields } from '../../repl/jobs/evaluate';
+import { valueFields } from '../../repl/jobs/evaluate';
 import { type JobOptions, type Report, supervise } from '../../repl/jobs/supervise';
+import { loadTracked } from '../../repl/testing/test-files';
 import { aimAtFile, type Call, defineTool, jobInput } from '../tool';
 
 export async function load(
@@ -11,7 +12,6 @@ export async function load(
   { path, text }: { path: string; text: string },
   options: JobOptions & { replSessionKey?: string },
 ): Promise<Report> {
-  const { folder } = call.project;
   const name = call.project.display(path);
   if (extname(path) === '.edn') throw new Failure(`${name} is data, not code.`, 'Read it with clojure_read_forms.');
   const [error] = read(text).errors;
@@ -22,8 +22,8 @@ export async function load(
     );
   const session = await call.repls.choose(options.replSessionKey, path);
   return supervise(call, session, options, {
-    announcement: [{ category: 'otherOutput', text: `Evaluating file: ${name}` }],
-    work: async (job) => ({ ...valueFields(job, await loadText(job, path, text, folder)), ns: undefined }),
+    title: `Evaluating file: ${name}`,
+    work: async (job) => ({ ...valueFields(job, await loadTracked(job, path, text)), ns: undefined }),
   });
 }
 

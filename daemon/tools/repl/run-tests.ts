@@ -32,9 +32,7 @@ export const runTests = defineTool({
       throw new Failure('Both namespaces and vars are given.', 'Give one of them.');
     const session = await call.repls.choose(input.replSessionKey);
     return supervise(call, session, input, {
-      announcement: [
-        { category: 'otherOutput', text: `Running tests: ${[...namespaces, ...vars].join(' ') || 'all'}` },
-      ],
+      title: `Running tests: ${[...namespaces, ...vars].join(' ') || 'all'}`,
       work: (job) => run(call.project, session, job, { namespaces, vars }),
     });
   },

@@ -1,0 +1,64 @@
+// Babashka. Up to 1.13, its server keeps `*1` and a thread for each connection, and has no `interrupt` or `stdin`.
+import { stringLiteral } from '../../clojure/syntax/literal';
+import type { Outcome } from '../nrepl/evaluation';
+import source from '../runtime/babashka.clj?raw';
+import { type Answer, QUERY_MARK, readMarked, toEdn } from '../runtime/data';
+import { PRINT, RUNTIME, runtimeNamespace } from '../runtime/namespaces';
+import type { Dialect, Wire } from './dialect';
+import { lastStart, PRINT_NOTHING } from './printing';
+
+const EVALUATOR = runtimeNamespace(source, [PRINT]);
+
+/** As a load, since that leaves `*1` alone. */
+function sendOwn(wire: Wire, expression: string, ns: string, needsSession?: boolean): Promise<Outcome> {
+  const code = `#_${QUERY_MARK} ${expression}`;
+  const options = { op: 'load-file', file: code, 'file-path': 'NO_SOURCE_PATH', 'file-name': 'NO_SOURCE_FILE' };
+  return wire.send({ code, ns, options, own: true, needsSession, needsCopy: true });
+}
+
+export const BABASHKA: Dialect = {
+  name: 'bb',
+  key: 'bb',
+  platform: 'bb',
+  extensions: ['.bb', '.clj', '.cljc'],
+  defaultNamespace: 'user',
+  isCompiled: false,
+  separatesBy: 'connection',
+  isInterruptible: false,
+  keepsHalfLoaded: true,
+
+  runtime: {
+    async install(wire, namespace) {
+      await sendOwn(wire, `${namespace.source}\n"${QUERY_MARK}"`, 'user');
+    },
+
+    async ask(wire, { expression, needsSession }) {
+      return readMarked<Answer>(
+        (await sendOwn(wire, `(answer (fn [] ${expression}))`, RUNTIME.name, needsSession)).value,
+      );
+    },
+  },
+
+  async evaluate(wire, { code, ns, file, description, input, own }) {
+    await wire.install(EVALUATOR);
+    const wrapped = `(calva-bd.babashka/evaluate ${toEdn(input)} '${code}\n)`;
+    const outcome = await wire.send({
+      code: wrapped,
+      written: code,
+      ns,
+      description,
+      own,
+      options: { ...PRINT_NOTHING, file },
+    });
+    const expression = `(calva-bd.babashka/last-result ${toEdn(input)} ${toEdn(wire.limits)})`;
+    return { ...outcome, value: await wire.query<string>({ expression, needsSession: !own }) };
+  },
+
+  load(wire, { name, text }) {
+    const code = `(binding [*ns* *ns*, *file* ${stringLiteral(name)}] (load-string ${stringLiteral(text)}))`;
+    return BABASHKA.evaluate(wire, { code, ns: 'user', own: true });
+  },
+
+  requiring: (ns) => `(clojure.core/require '${ns} :reload)`,
+  reportStart: (stderr) => lastStart(/^(?:(?:[\w$]+\.)+[\w$]+)?: /gm, stderr),
+};

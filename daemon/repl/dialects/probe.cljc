@@ -1,0 +1,28 @@
+#?(:bb
+   {:dialect :bb
+    :pid (.pid (java.lang.ProcessHandle/current))
+    :directory (System/getProperty "user.dir")
+    :names (vec (.list (java.io.File. ".")))
+    :classPath (vec (some-> (babashka.classpath/get-classpath) not-empty (.split java.io.File/pathSeparator)))}
+   :org.babashka/nbb
+   {:dialect :nbb
+    :pid js/process.pid
+    :directory (js/process.cwd)
+    :names (vec (.readdirSync (js/require "fs") "."))
+    :classPath (vec (.split (nbb.classpath/get-classpath) (.-delimiter (js/require "path"))))
+    :startedAt (js/Math.floor js/performance.timeOrigin)}
+   :squint {} :cherry {} :joyride {} :scittle {} :lpy {} :cljr {}
+   :cljs {:dialect :shadow}
+   :clj
+   {:dialect :clj
+    :directory (System/getProperty "user.dir")
+    :names (vec (.list (java.io.File. ".")))
+    :classPath (let [loaders (take-while some? (iterate #(.getParent ^ClassLoader %) (clojure.lang.RT/baseLoader)))
+                     added (mapcat #(when (instance? java.net.URLClassLoader %) (.getURLs ^java.net.URLClassLoader %))
+                                   loaders)
+                     folders (enumeration-seq (.getResources ^ClassLoader (first loaders) ""))]
+                 (into (vec (.split (System/getProperty "java.class.path") java.io.File/pathSeparator))
+                       (for [^java.net.URL url (concat folders added) :when (= "file" (.getProtocol url))]
+                         (try (str (java.io.File. (.toURI url))) (catch Exception _ (.getPath url))))))
+    :startedAt (.getStartTime (java.lang.management.ManagementFactory/getRuntimeMXBean))}
+   :default {})

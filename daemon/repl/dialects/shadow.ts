@@ -1,0 +1,86 @@
+// Compiled ClojureScript: a shadow-cljs build, or a Piggieback REPL, which differs only in sending `ex`.
+import { readIfPresent } from '../../../protocol/platform/files';
+import type { Outcome } from '../nrepl/evaluation';
+import { type Answer, QUERY_MARK, readMarked } from '../runtime/data';
+import { RUNTIME } from '../runtime/namespaces';
+import type { Dialect, Verdict, Wire } from './dialect';
+import { printingWith } from './printing';
+
+const PRINTER = 'nrepl.util.print/pr';
+const FIX_IT = 'The code was not run. Fix that, and send it again.';
+
+/** How shadow-cljs begins to say that code was not run, or not to its end. Its value is then `nil`, or there is none. */
+const REFUSALS: [start: RegExp, remedy: string][] = [
+  [/^------ (WARNING|REPL Error|ERROR)/m, FIX_IT],
+  [/^No available JS runtime/m, "Open the build's page in a browser, or run its script with node."],
+  [/^The previously used runtime disappeared/m, 'clojure_list_sessions has the runtimes that are connected.'],
+  [/^Timeout while waiting for result/m, 'The runtime may still be running it; if it is stuck, reload or restart it.'],
+  [/^The worker for this REPL has exited/m, "Start the build's watch again."],
+];
+
+function failureIn({ value }: Outcome, stderr: string): Verdict | undefined {
+  const message = stderr
+    .replace(/^-{20,}$/gm, '')
+    .replace(/ -{10,}$/gm, '')
+    .trim();
+  if (value === ':repl/exception!') return { message, threw: true };
+  if (value === ':repl/print-error!') return { message, threw: false };
+  const remedy = REFUSALS.find(([start]) => start.test(stderr))?.[1];
+  if (remedy) return { message, threw: false, remedy, isOutage: remedy !== FIX_IT };
+  // Code that does not read gives its error and no value.
+  return value === undefined && message ? { message, threw: false } : undefined;
+}
+
+/** A page that was reloaded has lost our namespaces, although the compiler still knows them. */
+async function sendOwn(wire: Wire, expression: string, needsSession?: boolean): Promise<Answer | undefined> {
+  const code = `#_${QUERY_MARK} (when (cljs.core/exists? calva-bd.runtime/answer) ${expression})`;
+  const options = printingWith(PRINTER);
+  return readMarked<Answer>((await wire.send({ code, ns: RUNTIME.name, options, own: true, needsSession })).value);
+}
+
+/** nREPL's printer says nothing of its cuts, so we look for their marks outside strings. */
+function cutNote(value: string): string | undefined {
+  const isCut = /\.\.\.[)\]}]|[\s([{]#[\s,)\]}]/.test(value.replace(/\\.|"(?:[^"\\]+|\\.)*"/g, '""'));
+  return isCut ? '... and # mark cuts; raise maxLength or maxDepth for more.' : undefined;
+}
+
+const printing = ({ limits }: Wire): ReturnType<typeof printingWith> =>
+  printingWith(PRINTER, { 'print-length': limits.length, 'print-level': limits.level });
+
+export const SHADOW: Dialect = {
+  name: 'shadow',
+  key: 'cljs',
+  platform: 'cljs',
+  extensions: ['.cljs', '.cljc'],
+  defaultNamespace: 'cljs.user',
+  isCompiled: true,
+  isInterruptible: false,
+  keepsHalfLoaded: false,
+
+  runtime: {
+    async install(wire, { source }) {
+      const code = `#_${QUERY_MARK} ${source}\n"${QUERY_MARK}"`;
+      await wire.send({ code, ns: 'cljs.user', options: {}, own: true });
+    },
+    ask: (wire, { expression, needsSession }) =>
+      sendOwn(wire, `(calva-bd.runtime/answer (fn [] ${expression}))`, needsSession),
+    poll: (wire) => sendOwn(wire, '(calva-bd.runtime/poll)'),
+  },
+
+  // The runtime prints the whole value and the JVM cuts that, so the limits reach no code.
+  evaluate: (wire, { code, ns, file, line, description, own }) =>
+    wire.send({ code, ns, description, own, options: { ...printing(wire), file, line } }),
+
+  // Its `load-file` reads the disk, whatever text it is sent.
+  load: async (wire, file) =>
+    readIfPresent(file.path) === file.text
+      ? wire.load({ ...file, name: file.absoluteName }, printing(wire))
+      : undefined,
+
+  requiring: (ns) => `(require '${ns})`,
+  reportStart: () => 0,
+  cutNote,
+  failureIn,
+  switchedBy: ({ value }, printed) =>
+    value === ':cljs/quit' || printed.includes('You are now in CLJ again') ? 'home' : undefined,
+};
