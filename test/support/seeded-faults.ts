@@ -1,6 +1,6 @@
 // Seeds misspellings and wrong arities into working code. The places come from the tree, not from what the check
 // takes for plain code, so those inside macros count too.
-import { standardVar } from '../../daemon/clojure/analysis/standard';
+import { SPECIAL_FORMS, standardVar } from '../../daemon/clojure/analysis/standard';
 import type { Codebase } from '../../daemon/clojure/check/finding';
 import { formsIn, type Node, treeOf, visitNodes } from '../../daemon/clojure/syntax/tree';
 import { findingsAddedBy } from './codebase';
@@ -13,7 +13,8 @@ const MEMBER_HOLDERS = /^(?:\.|\.\.|deftype\+?|defrecord\+?|reify|proxy|extend-t
 /** The lists of a file that look like calls. */
 function* callsIn(text: string, forms) {
   for (const form of forms) {
-    const calls: Node[] = [];
+    const calls: { call: Node; threaded: number }[] = [];
+    const steps = new Set<Node>();
     const members = new Set<Node>();
     visitNodes(treeOf(text, form), (node) => {
       const [head, ...rest] = formsIn(node);
@@ -22,7 +23,10 @@ function* callsIn(text: string, forms) {
       if (node.tag !== 'list' || head?.tag !== 'symbol') return true;
       if (MEMBER_HOLDERS.test(head.text)) {
         for (const member of head.text === 'letfn' ? formsIn(rest[0]!) : rest) members.add(member);
-      } else if (!members.has(node)) calls.push(node);
+      } else if (!members.has(node)) calls.push({ call: node, threaded: Number(steps.has(node)) });
+      const isStep = (_, i) =>
+        (head.text.startsWith('cond') ? (i + Number(steps.has(node))) % 2 === 0 : true) && (i > 0 || steps.has(node));
+      if (/^(?:(?:some|cond)?->>?|doto)$/.test(head.text)) for (const step of rest.filter(isStep)) steps.add(step);
     });
     yield* calls;
   }
@@ -48,7 +52,7 @@ function placesIn(codebase: Codebase, random: (bound: number) => number) {
       const found = resolver.resolveSymbol(written, context);
       return found && (found.definition ?? standardVar(found.namespace, found.name, context.platform));
     };
-    for (const call of callsIn(text, forms)) {
+    for (const { call, threaded } of callsIn(text, forms)) {
       const [head, ...args] = formsIn(call);
       const operands = /def|^fn|^catch$|^as->$/.test(head!.text) ? [] : args;
       for (const { tag, text: word, start, end } of [head!, ...operands]) {
@@ -57,7 +61,7 @@ function placesIn(codebase: Codebase, random: (bound: number) => number) {
         if (!/[a-z]/.test(word.slice(word.indexOf('/') + 1))) continue;
         places.misspelling.push(() => {
           const wrong = misspelt(word, random);
-          const isWrong = !varOf(wrong) && !text.split(/[\s()[\]{}]+/).includes(wrong);
+          const isWrong = !varOf(wrong) && !SPECIAL_FORMS.has(wrong) && !text.split(/[\s()[\]{}]+/).includes(wrong);
           return isWrong && { path, start, text: text.slice(0, start) + wrong + text.slice(end), shown: wrong };
         });
       }
@@ -70,10 +74,10 @@ function placesIn(codebase: Codebase, random: (bound: number) => number) {
         text: text.slice(0, start) + added + text.slice(end),
         shown: `${head!.text} ${added ? '+' : '-'}1`,
       });
-      if (args.length === Math.min(...counts) && args.length > 0) {
+      if (args.length + threaded === Math.min(...counts) && args.length > 0) {
         places.arity.push(change(args.at(-1)!.start, args.at(-1)!.end, ''));
       }
-      if (args.length === Math.max(...counts) && !callee.arities.some(({ variadic }) => variadic)) {
+      if (args.length + threaded === Math.max(...counts) && !callee.arities.some(({ variadic }) => variadic)) {
         places.arity.push(change(call.end - 1, call.end - 1, ' 1'));
       }
     }

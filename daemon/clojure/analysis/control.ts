@@ -52,12 +52,42 @@ function walkAssertion(walker: Walker, form: Node | undefined, site: Site): void
   if (form?.tag !== 'list') return walker.walk(form, site);
   const [head, ...args] = walker.formsOf(form);
   const isThrown = head?.text === 'thrown?' || head?.text === 'thrown-with-msg?';
+  const mayBeArity = !/ExceptionInfo$|AssertionError$/.test(args[0]?.text ?? '');
   walker.descend(form, site, () =>
     isThrown
-      ? walker.walkAll(args, { ...site, assertion: 'throws' })
+      ? walker.walkAll(args, mayBeArity ? { ...site, assertion: 'throws' } : site)
       : walker.walkCall(form, site, { ...site, assertion: 'head' }),
   );
 }
+
+/** These bound the work of putting values into a template. */
+const MAX_TEMPLATE_LENGTH = 1000;
+const TEMPLATE_HEAD = /[(/](?:are|do-template)\s/;
+
+const substituted = (node: Node, values: Map<string, Node>): Node =>
+  node.tag === 'symbol'
+    ? (values.get(node.text) ?? node)
+    : { ...node, children: node.children.map((child) => substituted(child, values)) };
+
+/** A value of `are` means what it does in its place in the template, which may quote it, or bind its names. */
+const walkTemplate: Handler = (walker, { head, args: [names, template = VALUE, ...values], site }) => {
+  const walkOnce = (form: Node, at: Site): void =>
+    head.name === 'are' ? walkAssertion(walker, form, at) : walker.walk(form, at);
+  walkOnce(template, bind(walker, names, site));
+  const parameters = walker.formsOf(names).map(({ text }) => text);
+  const opaque = { ...site, opaque: true };
+  const isNested = [template, ...values].some((node) => TEMPLATE_HEAD.test(walker.textOf(node)));
+  if (isNested || parameters.length === 0 || template.end - template.start > MAX_TEMPLATE_LENGTH) {
+    return walker.walkAll(values, opaque);
+  }
+  for (let i = 0; i < values.length; i += parameters.length) {
+    const row = values.slice(i, i + parameters.length);
+    const count = walker.usages.length;
+    walkOnce(substituted(template, new Map(parameters.map((name, at) => [name, row[at] ?? VALUE]))), site);
+    const inRow = walker.usages.splice(count).filter(({ start }) => start >= row[0]!.start);
+    for (const usage of new Map(inRow.map((each) => [each.start, each])).values()) walker.usages.push(usage);
+  }
+};
 
 export const controlHandlers = {
   code: (walker, { args, site }) => walker.walkAll(args, site),
@@ -96,12 +126,5 @@ export const controlHandlers = {
     walkAssertion(walker, args[0], site);
     walker.walkAll(args.slice(1), site);
   },
-  /** The values are put into the template, so they are plain code only where it is a plain call of them. */
-  are(walker, { args: [names, template, ...values], site }) {
-    const inner = bind(walker, names, site);
-    walkAssertion(walker, template, inner);
-    const [head, ...operands] = walker.formsOf(template);
-    const isPlain = head?.text === '=' && operands.every(({ children }) => children.length === 0);
-    walker.walkAll(values, isPlain ? inner : { ...inner, opaque: true });
-  },
+  are: walkTemplate,
 } satisfies Record<string, Handler>;

@@ -22,6 +22,8 @@ export interface Context {
   imports: ReadonlyMap<string, string>;
   /** Core names that are excluded, or that the namespace has defined for itself. */
   hiddenCore: ReadonlySet<string>;
+  /** The context that the file left for this namespace, and may return to. */
+  previous?: Context;
 }
 
 export interface VarName {

@@ -1,6 +1,6 @@
 /** The forms that change what names mean: `ns`, and its clauses when they are called on their own. */
 import type { Node } from '../syntax/tree';
-import type { Site } from './facts';
+import type { Context, Site } from './facts';
 import { addImport, addLibrary, addLibspec, type Clause, type Draft, emptyContext } from './libspecs';
 import { redraft, referCore, unquoted } from './libspecs';
 import { spanOf, stringValue, valueAfter } from './nodes';
@@ -14,12 +14,15 @@ function addLoads(walker: Walker, kind: 'load' | 'load-file', paths: Node[], sit
 }
 
 function enter(walker: Walker, { form, site }: Call, kind: 'ns' | 'in-ns', name: Node, doc?: Node): Draft {
-  const { namespace, platform } = walker.context;
+  const previous = walker.context;
   if (!site.inComment) {
     const text = doc?.tag === 'string' ? stringValue(doc) : undefined;
     walker.namespaces.push({ ...spanOf(form), kind, name: name.text, nameSpan: spanOf(name), doc: text });
   }
-  return name.text === namespace ? redraft(walker) : (walker.context = emptyContext(platform, name.text));
+  let known: Context | undefined = previous;
+  while (known && known.namespace !== name.text) known = known.previous;
+  if (known !== previous) walker.context = { ...(known ?? emptyContext(previous.platform, name.text)), previous };
+  return redraft(walker);
 }
 
 function addClause(clause: Clause, forms: Node[]): void {

@@ -12,12 +12,13 @@ export const CLOJURESCRIPT_ONLY = {
       iter iterable? js-invoke js-iterable? js-mod js-reserved js-symbol? key->js key-test load-file m3-fmix
       m3-hash-int m3-hash-unencoded-chars m3-mix-H1 m3-mix-K1 m3-seed missing-protocol mix-collection-hash
       mk-bound-fn munge-str native-satisfies? nil-iter not-native ns-interns* obj-map partitionv partitionv-all
-      persistent-array-map-seq pr-seq-writer pr-sequential-writer pr-str* pr-str-with-opts prim-seq print-map
+      persistent-array-map-seq pr-writer pr-seq-writer pr-sequential-writer pr-str* pr-str-with-opts prim-seq print-map
       print-meta? print-prefix-map prn-str-with-opts ranged-iterator reduceable? regexp? replicate seq-iter
       set-from-indexed-seq set-print-err-fn! set-print-fn! set-validator! splitv-at spread string-iter string-print
       supers symbol-identical? transformer-iterator truth_`,
+    'var 0+': 'array',
     macro: `await caching-hash coercive-= coercive-boolean coercive-not coercive-not= copy-arguments divide es6-iterable
-      import import-macros js-arguments js-comment js-debugger js-fn? js-inline-comment js-str require-macros
+      import import-macros js-arguments js-await js-comment js-debugger js-fn? js-inline-comment js-str require-macros
       simple-benchmark specify specify! unchecked-max unchecked-min unsafe-bit-and unsafe-cast use-macros`,
   },
   'clojure.pprint': { var: '-ppflush IPrettyFlush char-code float? pprint-set', macro: 'getf setf with-pretty-writer' },

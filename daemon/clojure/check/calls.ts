@@ -1,10 +1,11 @@
 /** Names that resolve, and are used in a way that fails. */
-import { type Arity, CORE, type Definition, type Usage } from '../analysis/facts';
-import type { VarName } from '../analysis/facts';
+import { type Arity, CORE, type Definition, type Usage, type VarName } from '../analysis/facts';
 import { acceptsArity } from '../analysis/standard';
 import { Lines } from '../syntax/lines';
+import { withoutMeta } from '../syntax/tree';
+import { doubtAbout, isArgumentOfUnknown, isWrittenOnce, parentOf } from './doubt';
 import type { Problem } from './finding';
-import { isInLikelyMacro, isWrittenOnce, type Place, problemAt } from './place';
+import { type Place, problemAt } from './place';
 
 const exactly = (...counts: number[]): Arity[] => counts.map((fixed) => ({ fixed, variadic: false, parameters: '' }));
 
@@ -32,22 +33,34 @@ function describe(arities: Arity[]): string {
   return isOpen ? `${listed} or more` : listed.replace(/, (\d+)$/, ' or $1');
 }
 
-/** Whether the usage is surely the var, as plain code. In a library's macro, a bare name may be a local. */
-function isPlain(place: Place, usage: Usage): boolean {
-  const doubt = place.knowledge.doubtAbout(usage);
-  if (doubt !== 'library') return doubt === 'none';
-  const mayBeBound = ({ written, role }: Usage): boolean => written === usage.written && role !== 'call';
-  return usage.written.includes('/') || !place.form.facts.usages.some(mayBeBound);
+/** Whether a macro around the usage may have made a local of its name. */
+const mayBeBound = (place: Place, usage: Usage): boolean =>
+  !usage.written.includes('/') &&
+  place.form.facts.usages.some(
+    ({ written, role, start }) =>
+      written === usage.written && role !== 'call' && start < usage.start && parentOf(place, start)?.tag !== 'list',
+  );
+
+/** Whether a list that a macro may get is surely a call with the arguments that it shows. */
+function isPlainCall(place: Place, usage: Usage, arities: Arity[]): boolean {
+  const doubt = doubtAbout(place, usage);
+  if (doubt === 'none') return true;
+  const list = parentOf(place, usage.start);
+  if (doubt === 'data' || !list || mayBeBound(place, usage)) return false;
+  const first = list.children[1] && withoutMeta(list.children[1]);
+  const mayBeMethod = first?.tag === 'vector' || (first?.tag === 'list' && first.children[0]?.tag === 'vector');
+  const isNested = !isArgumentOfUnknown(place, usage, list.start);
+  let isThreaded = false;
+  for (let head = usage.site.within; head; head = head.site.within) isThreaded ||= /[-<]>+$/.test(head.name);
+  if (mayBeMethod || (isThreaded && acceptsArity(arities, usage.arity! + 1))) return false;
+  // A macro may thread a value into its own arguments, or give the core's names a meaning of its own there.
+  return doubt === 'library' || isNested || (usage.via !== 'core' && !acceptsArity(arities, usage.arity! + 1));
 }
 
 export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Problem | undefined {
   const { arity, written, site } = usage;
   if (arity === undefined || acceptsArity(arities, arity) || site.assertion === 'throws') return undefined;
-  if (!isPlain(place, usage)) return undefined;
-  if (place.knowledge.doubtAbout(usage) === 'library') {
-    const mayBeThreaded = acceptsArity(arities, arity + 1) && /[<>]|thread|pipe|doto|chain/.test(site.within!.name);
-    if (mayBeThreaded) return undefined;
-  }
+  if (!isPlainCall(place, usage, arities)) return undefined;
   const count = `${arity} argument${arity === 1 ? '' : 's'}`;
   return problemAt(place, usage, 'wrong-arity', `${written} is called with ${count}, and takes ${describe(arities)}.`);
 }
@@ -56,7 +69,7 @@ export function privateVar(place: Place, usage: Usage, definitions: Definition[]
   const { namespace, name } = definitions[0]!;
   if (namespace === usage.site.context.namespace || usage.role === 'var-quote') return undefined;
   const isPrivate = definitions.every((each) => each.isPrivate || each.kind === 'declare');
-  if (!isPrivate || !definitions.at(-1)!.isPrivate || !isPlain(place, usage) || isInLikelyMacro(place, usage))
+  if (!isPrivate || !definitions.at(-1)!.isPrivate || !['none', 'library'].includes(doubtAbout(place, usage)))
     return undefined;
   return problemAt(place, usage, 'private-var', `${namespace}/${name} is private.`);
 }
@@ -64,18 +77,17 @@ export function privateVar(place: Place, usage: Usage, definitions: Definition[]
 export function macroAsValue(place: Place, usage: Usage): Problem | undefined {
   const { role, written, site } = usage;
   // A ClojureScript macro may have a function of its name.
-  if (role !== 'value' || site.context.platform === 'cljs' || place.knowledge.doubtAbout(usage) !== 'none')
-    return undefined;
+  if (role !== 'value' || site.context.platform === 'cljs' || doubtAbout(place, usage) !== 'none') return undefined;
   return problemAt(place, usage, 'macro-as-value', `${written} is a macro, so it cannot be passed as a value.`);
 }
 
 export function useBeforeDefinition(place: Place, usage: Usage, first: Definition): Problem | undefined {
   const { knowledge, analysis, form } = place;
-  if (first.start < form.end || usage.role === 'hint') return undefined;
-  const doubt = knowledge.doubtAbout(usage);
+  if (first.start < form.end || usage.role === 'hint' || usage.role === 'libspec') return undefined;
+  const doubt = doubtAbout(place, usage);
   const isCode = doubt === 'none' || (doubt === 'library' && isWrittenOnce(usage.written, form.facts.source));
   const hidden = knowledge.hiddenIn(analysis);
-  if (!isCode || isInLikelyMacro(place, usage) || hidden.anything) return undefined;
+  if (!isCode || hidden.anything) return undefined;
   const line = new Lines(analysis.text).lineAt(first.start);
   const message = `${usage.name} is used before its definition at line ${line}. Move it up, or declare it.`;
   return problemAt(place, usage, 'use-before-definition', message);

@@ -12,7 +12,7 @@ import type { Place } from './place';
 import { checkForm } from './usage';
 
 /** These hold data, or code that a build tool reads in a way of its own. */
-const NOT_CODE = /(?:^|[/\\])(?:project|profiles|data_readers)\.clj[sc]?$/;
+const NOT_CODE = /(?:^|[/\\.])(?:project|profiles|data_readers)\.clj[sc]?$/;
 
 /** Which of a file's forms to check. */
 export type Selection = (form: AnalysedForm, analysis: Analysis) => boolean;

@@ -38,7 +38,16 @@ function match(pattern: Node, value: Node | undefined, values: Values, forms: (n
   });
 }
 
-/** The template that a macro's body ends in, under any `let`. A local that is no gensym has an unknown value. */
+function unquotesOf(template: Node): string {
+  const names = new Set<string | undefined>();
+  visitNodes(template, ({ tag, children }) => void (tag.startsWith('unquote') && names.add(children[0]?.text)));
+  return [...names].sort().join(' ');
+}
+
+/**
+ * The template that a macro's body ends in, under any `let`, and any `if` whose branches use the same arguments.
+ * A local that is no gensym has an unknown value.
+ */
 function templateOf(body: Node[], values: Values, forms: (node: Node) => Node[]): Node | undefined {
   let last = body.at(-1);
   while (last?.tag === 'list' && forms(last)[0]?.text === 'let' && forms(last).length > 2) {
@@ -50,7 +59,11 @@ function templateOf(body: Node[], values: Values, forms: (node: Node) => Node[])
     }
     last = forms(last).at(-1);
   }
-  return last?.tag === 'syntax-quote' ? last.children[0] : undefined;
+  if (last?.tag === 'syntax-quote') return last.children[0];
+  const [head, , ...branches] = last?.tag === 'list' ? forms(last) : [];
+  if (head?.text !== 'if' || branches.length !== 2) return undefined;
+  const [first, second] = branches.map((branch) => templateOf([branch], values, forms));
+  return first && second && unquotesOf(first) === unquotesOf(second) ? first : undefined;
 }
 
 /** A template's symbol, as the syntax quote qualifies it. */
@@ -73,6 +86,17 @@ function fill(node: Node, values: Values, context: Context, spend: (node: Node) 
   }
   spend(value);
   return node.tag === 'unquote' ? [value] : value.children;
+}
+
+/** Whether a list among the arguments went into code that the macro runs, and whose result is not known. */
+function losesCode(expansion: Node, args: Node[]): boolean {
+  const lost = new Set(args.filter(({ tag }) => tag === 'list'));
+  let computes = false;
+  visitNodes(expansion, (node) => {
+    computes ||= node.start === NOWHERE && node.tag.startsWith('unquote');
+    return !lost.delete(node);
+  });
+  return computes && lost.size > 0;
 }
 
 /** The forms of the arity that takes `count` arguments, parameters first. */
@@ -102,6 +126,6 @@ export function expandedFacts(facts: FormFacts, { lintAs, platform }: Analysis, 
     match(parameters, made('list', '(', args), values, (node) => readAs(node.children, platform));
     const template = templateOf(body, values, inMacro);
     const expansion = template && fill(template, values, context, spend)[0];
-    return budget > 0 ? expansion : undefined;
+    return expansion && budget > 0 && !losesCode(expansion, args) ? expansion : undefined;
   });
 }

@@ -1,7 +1,7 @@
 /** Which names a namespace may have that its text does not show: those that macros, `intern` or `eval` make. */
 import { type Analysis, CORE, type FormFacts, type Platform, type Usage } from '../analysis/facts';
 import type { Resolver } from '../analysis/resolver';
-import { standardVar } from '../analysis/standard';
+import { standardVar, standardVars } from '../analysis/standard';
 import { looksDefining, shapeIn } from '../syntax/macros';
 import { splitName, treeOf, visitNodes } from '../syntax/tree';
 import { expandedFacts, NOWHERE } from './expand';
@@ -9,12 +9,17 @@ import { expandedFacts, NOWHERE } from './expand';
 /** What these do to a namespace is known only when they run. */
 const MAKERS = new Set(['intern', 'eval', 'load-string', 'load-reader', 'ns-unalias', 'ns-unmap', 'alias', 'refer']);
 
+/** A library's functions that configure something. */
+const SETTER = /^(?:set|reg|register|add|install|enable|merge)[-!]/;
+
 export interface Hidden {
   anything: boolean;
   /** What an expansion defines. */
   names: Set<string>;
   /** What a defining macro was given, in lower case. It may build names from these. */
   stems: Set<string>;
+  /** The quoted names and keywords in calls that may make anything, an alias too. */
+  mentions: Set<string>;
 }
 
 const makesNames = ({ namespace, name, site }: Usage): boolean =>
@@ -51,12 +56,24 @@ function addStems({ source }: FormFacts, stems: Set<string>): void {
 
 export function hiddenIn(analysis: Analysis, resolver: Resolver): Hidden {
   const { platform, forms, loads } = analysis;
-  const hidden: Hidden = { anything: loads.some(({ site }) => !site.inComment), names: new Set(), stems: new Set() };
+  const hidden: Hidden = {
+    anything: loads.some(({ site }) => !site.inComment),
+    names: new Set(),
+    stems: new Set(),
+    mentions: new Set(),
+  };
   for (const { facts } of forms) {
     // A broken form may have swallowed its neighbours, or lost its head.
     if (facts.isBroken) for (const { name, written } of facts.usages) hidden.names.add(name).add(written);
-    if (facts.usages.some((usage) => makesNames(usage) && usage.site.quoting === 'none')) hidden.anything = true;
+    if (
+      facts.usages.some(
+        (usage) => makesNames(usage) && usage.site.quoting === 'none' && usage.site.runs !== 'when-called',
+      )
+    )
+      hidden.anything = true;
     if (statementsOf(facts, platform).length === 0) continue;
+    for (const { kind, name, site } of facts.usages)
+      if (site.quoting === 'quote' || kind === 'keyword') hidden.mentions.add(name);
     const expanded = expandedFacts(facts, analysis, resolver);
     for (const { name } of expanded.definitions) hidden.names.add(name);
     for (const { alias, refers } of expanded.requires) {
@@ -65,11 +82,26 @@ export function hiddenIn(analysis: Analysis, resolver: Resolver): Hidden {
     const isPartial = expanded.source !== '' && expanded.usages.some((usage) => usage.start === NOWHERE);
     const heads = [...statementsOf(expanded, platform), ...(isPartial ? statementsOf(facts, platform) : [])];
     for (const head of heads) {
-      const { analysis: home } = resolver.resolve(head);
+      // `(def-db-fns "queries.sql")` takes its names from elsewhere.
+      const isNamed = facts.definitions.length > 0 || expanded.definitions.length > 0;
+      const { analysis: home, namespace } = resolver.resolve(head);
+      // A head that comes from nowhere is a finding, and no macro.
+      const { context } = head.site;
+      const isWhollyKnown = context.referredWhole.every(
+        (each) => standardVars(each.namespace, platform) ?? resolver.has(each.namespace),
+      );
+      if (
+        !home &&
+        head.via === 'own' &&
+        namespace === context.namespace &&
+        analysis.namespace?.kind === 'ns' &&
+        isWhollyKnown
+      )
+        continue;
       const mayMake = home?.forms.some((form) => form.facts.usages.some(makesNames)) ?? false;
       if (resolver.callee(head) === 'function') hidden.anything ||= mayMake;
-      else if (looksDefining(head.name) && !mayMake) addStems(facts, hidden.stems);
-      else hidden.anything = true;
+      else if (looksDefining(head.name) && isNamed && !mayMake) addStems(facts, hidden.stems);
+      else if (mayMake || !SETTER.test(head.name)) hidden.anything = true;
     }
   }
   return hidden;

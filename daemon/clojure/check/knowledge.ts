@@ -1,5 +1,5 @@
 /** What the checks ask about the project. Answers are kept, so a changed project needs a new one. */
-import { type Analysis, CORE, type Context, type Platform, type Site, type Usage } from '../analysis/facts';
+import { type Analysis, CORE, type Context, type Platform, type Site } from '../analysis/facts';
 import { definitionsByName, type Resolver } from '../analysis/resolver';
 import { standardNamespaces, standardVars } from '../analysis/standard';
 import type { Codebase } from './finding';
@@ -65,18 +65,8 @@ export class Knowledge {
     yield* context.imports.keys();
     for (const namespace of [...wholeNamespaces(context), CORE]) yield* this.varsOf(namespace, context.platform);
     yield* ['recur', 'throw', 'catch', 'finally', 'quote', 'true', 'false', 'nil', 'if', 'do', 'def', 'try'];
+    yield* ['thrown?', 'thrown-with-msg?'];
     if (context.platform !== 'cljs') yield* this.varsOf('java.lang', context.platform);
-  }
-
-  /** How far the calls around a usage leave it open to doubt: a `library` is one whose source is not at hand. */
-  doubtAbout({ site }: Usage): 'none' | 'library' | 'macro' {
-    let doubt: 'none' | 'library' = 'none';
-    for (let head = site.within; head; head = head.site.within) {
-      const callee = this.resolver.callee(head);
-      if (callee === 'macro') return 'macro';
-      if (callee === 'unknown') doubt = 'library';
-    }
-    return doubt;
   }
 }
 

@@ -16,24 +16,3 @@ export const problemAt = ({ form }: Place, usage: Usage, kind: FindingKind, mess
   subject: usage.written,
   message,
 });
-
-/** The names that macros tend to have. */
-const MACRO_NAME =
-  /^>?def|^(?:with|when|if|for|do|let|fn|loop|try|cond|case|match|go)(?![a-z])|(?:^|-)(?:let|fn|loop|case|match)\W*$|^\W|[<>]\W*$|^-/;
-
-/** Whether a library's call around the usage may well be a macro's. */
-export function isInLikelyMacro({ knowledge }: Place, { site }: Usage): boolean {
-  for (let head = site.within; head; head = head.site.within) {
-    if (MACRO_NAME.test(head.name) && knowledge.resolver.callee(head) === 'unknown') return true;
-  }
-  return false;
-}
-
-/** Whether the name is written just once in `text`. A word of a macro's language, or a local, recurs. */
-export function isWrittenOnce(name: string, text: string): boolean {
-  let count = 0;
-  for (let at = text.indexOf(name); at >= 0 && count < 2; at = text.indexOf(name, at + name.length)) {
-    if (!/[\w*?!<>-]/.test((text[at - 1] ?? '') + (text[at + name.length] ?? ''))) count++;
-  }
-  return count < 2;
-}

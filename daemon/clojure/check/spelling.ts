@@ -1,20 +1,26 @@
 import { distance } from 'fastest-levenshtein';
 
-const MIN_SLIP_LENGTH = 4;
+const isLetter = (char = ''): boolean => char >= 'a' && char <= 'z';
 
-const isTransposed = (a: string, b: string, at: number): boolean =>
-  a[at] === b[at + 1] && a[at + 1] === b[at] && a.slice(at + 2) === b.slice(at + 2);
-
-/** Whether one letter is added, dropped, changed or swapped. Names that differ in a digit or a sign are often kin. */
+/**
+ * Whether `written` is a slip of the fingers for `name`, rather than a word of its own. A doubled or swapped letter
+ * hardly makes another word. One that is added, dropped or changed does in a short name, and a plural is no slip.
+ */
 export function isSlipOf(written: string, name: string): boolean {
-  if (written === name || name.length < MIN_SLIP_LENGTH || Math.abs(written.length - name.length) > 1) return false;
+  if (written === name || name.length < 3 || Math.abs(written.length - name.length) > 1) return false;
   let at = 0;
   while (written[at] === name[at]) at++;
-  const isLetter = (word: string): boolean => /[a-z]/.test(word[at] ?? '');
-  if (written.length > name.length) return isLetter(written) && written.slice(at + 1) === name.slice(at);
-  if (written.length < name.length) return isLetter(name) && written.slice(at) === name.slice(at + 1);
-  const isChanged = isLetter(written) && isLetter(name) && written.slice(at + 1) === name.slice(at + 1);
-  return isChanged || isTransposed(written, name, at);
+  const isLong = name.length >= 5;
+  if (written.length > name.length) {
+    const isDoubled = written[at] === written[at - 1];
+    const fits = isLetter(written[at]) && (isDoubled || (isLong && written !== `${name}s`));
+    return fits && written.slice(at + 1) === name.slice(at);
+  }
+  if (written.length < name.length) {
+    return isLong && isLetter(name[at]) && name !== `${written}s` && written.slice(at) === name.slice(at + 1);
+  }
+  if (written.slice(at + 1) === name.slice(at + 1)) return isLong && isLetter(written[at]) && isLetter(name[at]);
+  return written[at] === name[at + 1] && written[at + 1] === name[at] && written.slice(at + 2) === name.slice(at + 2);
 }
 
 /** The name that was most likely meant. Of equals, the first. */

@@ -5,11 +5,13 @@
 import { type Analysis, CORE, type Usage } from '../analysis/facts';
 import type { Resolved } from '../analysis/resolver';
 import { standardVars } from '../analysis/standard';
+import { shapeOfWritten } from '../syntax/macros';
 import { didYouMean, requireForAlias, sourceOfName } from './advice';
+import { doubtAbout, isArgumentOfUnknown, isWrittenOnce, listAround, parentOf } from './doubt';
 import type { Problem } from './finding';
 import { isBuiltFrom } from './hidden-names';
 import { wholeNamespaces } from './knowledge';
-import { isInLikelyMacro, isWrittenOnce, type Place, problemAt } from './place';
+import { type Place, problemAt } from './place';
 import { isSlipOf, nearest } from './spelling';
 
 /** What a REPL, or Babashka, gives the `user` namespace. */
@@ -51,9 +53,10 @@ function bareVisibility(place: Place, usage: Usage): Visibility {
     const files = knowledge.resolver.analysesOf(library, platform);
     all.push(knowledge.isKnown(library, platform) ? visibilityIn(place, files, name) : 'unseen');
   }
-  // Babashka imports further classes, ClojureScript has types that the table lacks, and `is` has assertions of its own.
+  // Babashka imports further classes, and ClojureScript has types that the table lacks.
   const mayBeType = platform !== 'clj' && /^(?:->)?[A-Z]/.test(name);
-  if (mayBeType || site.assertion === 'head' || role === 'hint') all.push('unseen');
+  if (mayBeType || role === 'hint') all.push('unseen');
+  if (site.assertion === 'head') all.push(assertionVisibility(place, name));
   return all.includes('defined') ? 'defined' : all.includes('unseen') ? 'unseen' : 'absent';
 }
 
@@ -64,12 +67,34 @@ function slipAmong({ analysis }: Place, usage: Usage, written: string, names: It
   return undefined;
 }
 
-/** The names that a library's macro may have bound around a usage: those that its form has more than once. */
-function* repeatedNames({ form }: Place, usage: Usage): Generator<string> {
-  for (const other of form.facts.usages) {
-    if (other.via === 'own' && other.kind === 'var' && other.role !== 'call' && other.start < usage.start)
-      yield other.name;
+/** The names that a macro may have bound before a usage. */
+function* possibleLocals(place: Place, usage: Usage): Generator<string> {
+  for (const { kind, via, role, start, name, site } of place.form.facts.usages) {
+    const isCandidate = kind === 'var' && via === 'own' && role === 'value' && site.within && start < usage.start;
+    if (isCandidate && parentOf(place, start)?.tag === 'vector') yield name;
   }
+}
+
+/** Whether a macro may take the usage for a name to bind or define. */
+function mayBeBinder(place: Place, usage: Usage): boolean {
+  if (usage.role === 'call') return false;
+  const list = listAround(place, usage.start);
+  if (!list) return true;
+  const isLoose = list !== parentOf(place, usage.start);
+  const isFirst = usage.end <= (list.children[1]?.end ?? Infinity);
+  if (isArgumentOfUnknown(place, usage, usage.start))
+    return isLoose || (isFirst && doubtAbout(place, usage) === 'macro');
+  // A method's parameters look like a function's first argument.
+  return isLoose && isFirst && !shapeOfWritten(list.children[0]!.text);
+}
+
+/** Libraries add assertions to `is`, such as `match?`, and so may the project. */
+function assertionVisibility({ knowledge, analysis }: Place, name: string): Visibility {
+  if (knowledge.habits().assertions.has(name)) return 'defined';
+  const hasLibrary = analysis.requires.some(
+    ({ namespace }) => !knowledge.habits().namespaces.has(namespace) && !standardVars(namespace, analysis.platform),
+  );
+  return /^(?:thrown|match)/.test(name) || (hasLibrary && /[?=]/.test(name)) ? 'unseen' : 'absent';
 }
 
 export function unresolvedSymbol(place: Place, usage: Usage): Problem | undefined {
@@ -77,15 +102,15 @@ export function unresolvedSymbol(place: Place, usage: Usage): Problem | undefine
   const { name, site } = usage;
   const visibility = bareVisibility(place, usage);
   if (visibility === 'defined') return undefined;
-  const doubt = knowledge.doubtAbout(usage);
+  const doubt = doubtAbout(place, usage);
   const owners = [site.context.namespace, ...wholeNamespaces(site.context)];
   const wasRemoved =
     owners.some((owner) => knowledge.removed.has(`${owner}/${name}`)) &&
     (doubt === 'none' || usage.role === 'call' || isWrittenOnce(name, form.facts.source));
   const isSure = wasRemoved || (visibility === 'absent' && doubt === 'none');
-  if (!isSure && doubt === 'macro') return undefined;
+  if (!isSure && doubt !== 'none' && (doubt === 'data' || mayBeBinder(place, usage))) return undefined;
   const names = (): Iterable<string> => knowledge.namesAt(site, analysis);
-  const slip = slipAmong(place, usage, name, names());
+  const slip = slipAmong(place, usage, name, names()) ?? slipAmong(place, usage, name, possibleLocals(place, usage));
   if (!isSure && !slip) return undefined;
   const advice = slip ? didYouMean(slip) : (sourceOfName(knowledge, usage) ?? didYouMean(nearest(name, names())));
   return problemAt(place, usage, 'unresolved-symbol', `Unresolved symbol ${name}.${advice}`);
@@ -100,10 +125,10 @@ export function unresolvedVar(place: Place, usage: Usage, { namespace, name }: R
   // The table has only public vars.
   if (isStandard && usage.role === 'var-quote') return undefined;
   const visibility = visibilityIn(place, knowledge.resolver.analysesOf(namespace, platform), name);
-  const doubt = knowledge.doubtAbout(usage);
-  if (visibility === 'defined' || (doubt === 'macro' && !wasRemoved)) return undefined;
+  const doubt = doubtAbout(place, usage);
+  if (visibility === 'defined' || (doubt === 'data' && !wasRemoved)) return undefined;
   const isListed = !isStandard || platform === 'clj' || namespace !== CORE;
-  const isSure = wasRemoved || (visibility === 'absent' && isListed && !isInLikelyMacro(place, usage));
+  const isSure = wasRemoved || (visibility === 'absent' && isListed && doubt !== 'macro');
   const slip = slipAmong(place, usage, name, knowledge.varsOf(namespace, platform));
   if (!isSure && !slip) return undefined;
   const near = slip ?? nearest(name, knowledge.varsOf(namespace, platform));
@@ -119,12 +144,15 @@ export function unresolvedAlias(place: Place, usage: Usage): Problem | undefined
   if (contexts.some(({ aliases }) => aliases.has(alias)) || required.includes(alias)) return undefined;
   if (alias === site.context.namespace || alias === 'goog' || alias === 'user' || /^\d$/.test(name)) return undefined;
   const visibility = ownVisibility(place, usage, alias);
-  const doubt = kind === 'keyword' ? 'none' : knowledge.doubtAbout(usage);
-  if (visibility === 'defined' || doubt === 'macro') return undefined;
+  const doubt = kind === 'keyword' ? 'none' : doubtAbout(place, usage);
+  if (visibility === 'defined' || doubt === 'data' || knowledge.hiddenIn(analysis).mentions.has(alias))
+    return undefined;
   const names = [...site.context.aliases.keys(), ...required];
   const slip = slipAmong(place, usage, alias, names);
   const advice = requireForAlias(knowledge, usage);
-  const isSure = !alias.includes('.') && (advice !== undefined || (visibility === 'absent' && doubt === 'none'));
+  const isSure =
+    !alias.includes('.') &&
+    ((advice !== undefined && doubt !== 'macro') || (visibility === 'absent' && doubt === 'none'));
   if (!isSure && !slip) return undefined;
   const message = `${alias} is neither an alias nor a namespace.${advice ?? didYouMean(slip ?? nearest(alias, names))}`;
   return problemAt(place, usage, 'unresolved-alias', message);

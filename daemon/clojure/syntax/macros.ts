@@ -9,7 +9,6 @@ export type Shape = keyof typeof SHAPES;
 /** Each group lists names, under the namespace that was last given. `cljs.` namespaces count as `clojure.` ones. */
 const SHAPES = {
   code: `clojure.core/if do recur throw set! monitor-enter monitor-exit
-    clojure.test/async
     clojure.core.async/go thread io-thread  clojure.core.async.macros/go  clojure.core.async.interop/<p!
     clojure.tools.logging/trace debug info warn error fatal tracef debugf infof warnf errorf fatalf log logf spy
     taoensso.timbre/trace debug info warn error fatal tracef debugf infof warnf errorf fatalf spy
@@ -46,7 +45,7 @@ const SHAPES = {
   'with-transaction': `next.jdbc/with-transaction with-transaction+options
     clojure.java.jdbc/with-db-transaction with-db-connection with-db-metadata`,
   binding: 'clojure.core/binding with-redefs',
-  'this-as': 'clojure.core/this-as',
+  'this-as': 'clojure.core/this-as  clojure.test/async',
   amap: 'clojure.core/amap areduce',
   fn: 'clojure.core/fn fn* bound-fn  schema.core/fn',
   letfn: 'clojure.core/letfn',
