@@ -1,15 +1,15 @@
 import { existsSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { has, onPath } from '../support/needs';
+import { has } from '../support/needs';
 import { contents, isAlive, ROOT, scratch, write } from '../support/product';
 import { startNbb } from '../support/repls';
 import { freshHome, SOON } from '../support/served';
 
 const SLOW = 120_000;
-const TOOL_DIRS = ['clojure-cli', 'leiningen'].map((name) => join(ROOT, '.cache', name, 'bin'));
+const TOOL_DIRS = ['clojure-cli', 'leiningen', 'jdk-21'].map((name) => join(ROOT, '.cache', name, 'bin'));
 const LEIN_JAR = join(ROOT, '.cache/leiningen/lib/leiningen/libexec/leiningen-2.12.0-standalone.jar');
-const hasBuildTools = has(onPath('java') && TOOL_DIRS.every(existsSync), 'the Clojure CLI and Leiningen in .cache');
+const hasBuildTools = has(TOOL_DIRS.every(existsSync), 'the Clojure CLI, Leiningen and JDK 21 in .cache');
 
 /** An environment in which both tools work offline: Leiningen's own jar holds Clojure and nREPL. */
 function offline() {
@@ -25,7 +25,8 @@ function offline() {
     'deps.edn': `{:mvn/local-repo "${repository}" :mvn/repos {"central" nil "clojars" nil}}`,
     'profiles.clj': `{:user {:local-repo "${repository}" :offline? true}}`,
   });
-  return { PATH: [...TOOL_DIRS, process.env.PATH].join(delimiter), CLJ_CONFIG: config, LEIN_HOME: config };
+  const PATH = [...TOOL_DIRS, process.env.PATH].join(delimiter);
+  return { PATH, CLJ_CONFIG: config, LEIN_HOME: config, CONDA_PREFIX: join(ROOT, '.cache/leiningen') };
 }
 
 const SOURCES = {
@@ -68,6 +69,8 @@ describe.runIf(hasBuildTools)('on the JVM', () => {
       expect((await agent.call('clojure_run_tests')).text).toContain('"pass":1');
       expect((await start(agent)).status).toBe('already-running');
       expect((await agent.call('clojure_repl_output_log', { contains: 'nREPL server' })).entries).not.toEqual([]);
+
+      expect((await agent.evaluate('(loop [] (recur))', { timeoutMs: 300 })).status).toBe('interrupted');
 
       const spawning = '[(.pid (java.lang.ProcessHandle/current)) (.pid (.start (ProcessBuilder. ["sleep" "600"])))]';
       const pids = (await agent.evaluate(spawning)).result.match(/\d+/g).map(Number);

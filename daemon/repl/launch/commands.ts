@@ -111,7 +111,7 @@ function nbb({ program: [node, script] }: Recipe, { folder, socket = '-' }: Sett
 
 const COMMANDS: Record<ReplKind, (recipe: Recipe, setting: Setting) => Command> = { deps, lein, shadow, bb, nbb };
 
-export const CAN_USE_SOCKET: ReplKind[] = [];
+export const CAN_USE_SOCKET: ReplKind[] = ['deps', 'lein', 'nbb'];
 
 export function commandFor(recipe: Recipe, setting: Omit<Setting, 'build'>): Command {
   const build = readData(readIfPresent(join(setting.folder, KINDS[recipe.kind].buildFile)) ?? '');

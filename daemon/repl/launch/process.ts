@@ -16,7 +16,8 @@ import type { Recipe } from './recipe';
 /** A first start may download the project's dependencies. */
 const START_MINUTES = 10;
 const END_MS = 5000;
-const KEPT_OUTPUT = 2000;
+const KEPT_OUTPUT = 20_000;
+const SHOWN_OUTPUT = 1500;
 const LISTENING = /^.*(?:nREPL server (?:started|listening)|Started nREPL server).*\n/m;
 const PORT = /(?:port |:)(\d+)/;
 const NO_SOCKETS = 'Support for filesystem sockets requires JDK 16';
@@ -52,9 +53,12 @@ export class ReplProcess {
     this.ended = this.unlessClosed(hasExited.then(() => this.failure('ended')));
   }
 
-  /** The end of what it has printed. */
+  /** The end of what it has printed, without the stack frames that would crowd out the cause. */
   get lastOutput(): string {
-    return stripVTControlCharacters(this.output).trim();
+    return stripVTControlCharacters(this.output)
+      .replace(/^\tat .*\r?\n/gm, '')
+      .trim()
+      .slice(-SHOWN_OUTPUT);
   }
 
   async close(): Promise<void> {
@@ -116,7 +120,7 @@ export class ReplProcess {
   }
 
   private failure(what: string): string {
-    return `The ${this.recipe.kind} REPL ${what}: ${this.lastOutput.split('\n').at(-1)}`;
+    return `The ${this.recipe.kind} REPL ${what} ${/\[.*\]$/.exec(this.lastOutput)?.[0] ?? ''}`.trim() + '.';
   }
 
   private unlessClosed<T>(work: Promise<T>): Promise<T> {
