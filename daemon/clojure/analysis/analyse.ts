@@ -1,15 +1,17 @@
 /** Analyses a file: a pure function of its text and platform, which reuses the facts of the forms that are unchanged. */
-import { read } from '../syntax/reader';
-import type { Span } from '../syntax/scanner';
 import { treeOf } from '../syntax/tree';
 import { bindingHandlers } from './bindings';
 import { controlHandlers } from './control';
 import { definitionHandlers } from './definitions';
-import type { AnalysedForm, Analysis, Context, Facts, FormFacts, LintAs, Platform, Site } from './facts';
+import type { AnalysedForm, Analysis, Context, FormFacts, LintAs, Platform, Site } from './facts';
+import { formsOf, type FoundForm } from './forms';
 import { emptyContext } from './libspecs';
 import { namespaceHandlers } from './namespaces';
+import { gather } from './offsets';
 import { protocolHandlers } from './protocols';
 import { type Expander, Walker } from './walker';
+
+export { shifted } from './offsets';
 
 const HANDLERS = {
   ...bindingHandlers,
@@ -60,65 +62,29 @@ export function analyseForm(
   };
 }
 
-export const shifted = <Item extends Span>(item: Item, by: number): Item => ({
-  ...item,
-  start: item.start + by,
-  end: item.end + by,
-});
-
-/** The forms' facts, with offsets that count from the start of the text. */
-function gather(forms: AnalysedForm[]): Facts {
-  const all = { namespaces: [], requires: [], imports: [], loads: [], definitions: [], extensions: [] } as {
-    [Kind in keyof Facts]: Facts[Kind][number][];
-  };
-  for (const { start, facts } of forms) {
-    const move = <Item extends Span>(item: Item): Item => shifted(item, start);
-    for (const item of facts.namespaces) all.namespaces.push({ ...move(item), nameSpan: move(item.nameSpan) });
-    for (const item of facts.definitions) all.definitions.push({ ...move(item), nameSpan: move(item.nameSpan) });
-    for (const item of facts.imports) all.imports.push({ ...move(item), packageSpan: move(item.packageSpan) });
-    for (const item of facts.extensions) all.extensions.push({ ...move(item), target: move(item.target) });
-    for (const item of facts.loads) all.loads.push(move(item));
-    for (const item of facts.requires) {
-      const { nameSpan, prefix, alias, refers } = item;
-      const spans = { nameSpan: move(nameSpan), prefix: prefix && move(prefix), alias: alias && move(alias) };
-      all.requires.push({ ...move(item), ...spans, refers: refers.map(move) });
-    }
-  }
-  return all;
+/** The previous facts of the forms that `found` does not carry over, by their text: they may only have moved. */
+function displaced(known: readonly AnalysedForm[], found: FoundForm[]): Map<string, FormFacts> {
+  let [first, last] = [0, known.length];
+  while (first < last && found[first]?.facts === known[first]!.facts) first++;
+  while (first < last && found[found.length - 1 - known.length + last]?.facts === known[last - 1]!.facts) last--;
+  return new Map(known.slice(first, last).map(({ facts }) => [facts.source, facts]));
 }
-
-/** Finds a form's facts in the previous analysis. Most forms follow the one that they followed there. */
-function cacheOf(forms: readonly AnalysedForm[]): (source: string) => FormFacts | undefined {
-  let next = 0;
-  let places: Map<string, number> | undefined;
-  return (source) => {
-    if (forms[next]?.facts.source === source) return forms[next++]!.facts;
-    const place = (places ??= new Map(forms.map(({ facts }, i) => [facts.source, i]))).get(source);
-    if (place === undefined) return undefined;
-    next = place + 1;
-    return forms[place]!.facts;
-  };
-}
-
-type ReadForms = ReturnType<typeof read>['forms'];
 
 function* analysingAs(
   platform: Platform,
   text: string,
-  readForms: ReadForms,
   lintAs: LintAs,
-  previous: Analysis | undefined,
+  last: Analysis | undefined,
 ): Generator<void, Analysis> {
-  const known = previous?.platform === platform && previous.lintAs === lintAs ? previous.forms : [];
-  const cached = cacheOf(known);
+  const previous = last?.platform === platform && last.lintAs === lintAs ? last : undefined;
+  const found = formsOf(text, previous);
+  const moved = displaced(previous?.forms ?? [], found);
   const forms: AnalysedForm[] = [];
-  let context = known[0]?.facts.before ?? emptyContext(platform);
-  for (const { start, end, discarded, error } of readForms) {
-    if (discarded) continue;
-    const source = text.slice(start, end);
-    let facts = cached(source);
-    if (facts?.before !== context) {
-      facts = analyseForm(source, error !== undefined, context, lintAs);
+  let context = previous?.forms[0]?.facts.before ?? emptyContext(platform);
+  for (const { start, end, isBroken, facts: kept } of found) {
+    let facts = kept ?? (moved.size > 0 ? moved.get(text.slice(start, end)) : undefined);
+    if (facts?.before !== context || facts.isBroken !== isBroken) {
+      facts = analyseForm(text.slice(start, end), isBroken, context, lintAs);
       yield;
     }
     forms.push({ start, end, facts });
@@ -149,11 +115,10 @@ export interface FileOptions {
 
 /** `analyseFile` in steps, so that the caller can let other work in. */
 export function* analysing(path: string, text: string, options: FileOptions = {}): Generator<void, Analysis[]> {
-  const { forms } = read(text);
   const analyses: Analysis[] = [];
   for (const platform of platformsOf(path, text)) {
     const previous = options.previous?.find((analysis) => analysis.platform === platform);
-    analyses.push(yield* analysingAs(platform, text, forms, options.lintAs ?? NO_LINT_AS, previous));
+    analyses.push(yield* analysingAs(platform, text, options.lintAs ?? NO_LINT_AS, previous));
   }
   return analyses;
 }
@@ -170,4 +135,4 @@ export const analyse = (
   text: string,
   platform: Platform,
   { previous, lintAs = NO_LINT_AS }: { previous?: Analysis; lintAs?: LintAs } = {},
-): Analysis => finish(analysingAs(platform, text, read(text).forms, lintAs, previous));
+): Analysis => finish(analysingAs(platform, text, lintAs, previous));

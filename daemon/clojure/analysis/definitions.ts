@@ -11,7 +11,7 @@ export function defineName(
   walker: Walker,
   call: Call,
   written: Node | undefined,
-  details: Pick<Definition, 'kind'> & Partial<Definition>,
+  { kind, owner, arities }: Pick<Definition, 'kind' | 'owner' | 'arities'>,
   preamble: Node[] = [],
 ): Definition | undefined {
   const name = walker.bare(written);
@@ -30,8 +30,9 @@ export function defineName(
     isDynamic: has(':dynamic'),
     isInlined: has(':const') || has(':inline') || call.head.name === 'definline',
     doc: doc?.tag === 'string' ? stringValue(doc) : undefined,
-    ...details,
-    ...(has(':macro') && { kind: 'macro' }),
+    kind: has(':macro') ? 'macro' : kind,
+    owner,
+    arities,
   });
   // ClojureScript does not evaluate a var's metadata.
   const isEvaluated = walker.context.platform !== 'cljs';

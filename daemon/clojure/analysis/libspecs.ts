@@ -53,6 +53,8 @@ export function unquoted(walker: Walker, node: Node | undefined): Node | undefin
   return walker.bare(node?.tag === 'quote' ? forms[0] : isQuoteCall ? forms[1] : node);
 }
 
+const namedSpan = ({ start, end, text }: Node): Require['alias'] => ({ start, end, name: text });
+
 const listed = (walker: Walker, options: Node[], key: string): Node[] =>
   walker.formsOf(unquoted(walker, valueAfter(options, key))).map((node) => walker.bare(node));
 
@@ -72,7 +74,8 @@ function addRefers(clause: Clause, library: string, options: Node[]): Pick<Requi
     else draft.referredWhole.push({ namespace, except });
   }
   const refers = [...named, ...renamed.filter(({ text }) => !named.some((node) => node.text === text))].map((node) => ({
-    ...spanOf(node),
+    start: node.start,
+    end: node.end,
     name: node.text,
     as: valueAfter(renames, node.text)?.text ?? node.text,
   }));
@@ -108,11 +111,12 @@ export function addLibrary(clause: Clause, spec: Node, name: Node, options: Node
   if (name.tag === 'symbol') walker.useNamespace(name, namespace, site, 'libspec');
   const onlyAliases = options.length === 2 && options[0]!.text === ':as-alias';
   walker.requires.push({
-    ...spanOf(spec),
+    start: spec.start,
+    end: spec.end,
     namespace,
     nameSpan: spanOf(name),
-    prefix: prefix && { ...spanOf(prefix), name: prefix.text },
-    alias: alias && { ...spanOf(alias), name: alias.text },
+    prefix: prefix && namedSpan(prefix),
+    alias: alias && namedSpan(alias),
     refers,
     refersAll,
     loads: !onlyAliases && kind !== 'refer',

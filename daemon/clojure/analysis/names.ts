@@ -75,3 +75,13 @@ export function keywordMeaning(written: string, { aliases, namespace }: Context)
 /** Whether a definition of `name` takes the place of a var that the namespace got from elsewhere. */
 export const replacesReferred = (name: string, context: Context): boolean =>
   !SPECIAL_FORMS.has(name) && bareMeaning(name, context).namespace !== context.namespace;
+
+const hidings = new WeakMap<Context, Map<string, Context>>();
+
+/** The context after such a definition. It is the same object each time, so that the forms after it stay cached. */
+export function hiding(context: Context, name: string): Context {
+  const known = hidings.get(context) ?? new Map<string, Context>();
+  const after = known.get(name) ?? { ...context, hiddenCore: new Set(context.hiddenCore).add(name) };
+  hidings.set(context, known.set(name, after));
+  return after;
+}

@@ -36,10 +36,26 @@ const VISIBLE: Record<Platform, Platform[]> = {
 
 const rank = ({ kind, site }: Definition): number => (site.inComment ? 0 : kind === 'declare' ? 1 : 2);
 
+interface Found {
+  best: Resolved;
+  all: Definition[];
+}
+
+/** A namespace as one platform sees it. */
+interface View {
+  files: Analysis[];
+  found: Map<string, Found>;
+}
+
 /** It remembers its answers, so a change to any file needs a new one. */
 export class Resolver {
   private readonly files = new Map<string, readonly Analysis[]>();
-  private readonly found = new Map<string, Map<string, Resolved>>();
+  private readonly views: Record<Platform, Map<string, View>> = {
+    clj: new Map(),
+    cljs: new Map(),
+    bb: new Map(),
+    other: new Map(),
+  };
 
   /** `source` gives every analysis, on any platform, that has an `ns` or `in-ns` of a namespace. */
   constructor(private readonly source: (namespace: string) => readonly Analysis[]) {}
@@ -50,14 +66,13 @@ export class Resolver {
   }
 
   /** The files of a namespace that a platform sees. */
-  analysesOf(namespace: string, platform: Platform): Analysis[] {
-    return VISIBLE[platform].flatMap((seen) => this.filesOf(namespace).filter((file) => file.platform === seen));
+  analysesOf(namespace: string, platform: Platform): readonly Analysis[] {
+    return this.viewOf(namespace, platform).files;
   }
 
-  definitionsOf(namespace: string, name: string, platform: Platform): Definition[] {
-    const lists = this.analysesOf(namespace, platform).map((file) => this.definedIn(file, namespace, name, platform));
-    const best = lists.find((list) => list.length > 0)?.[0]!.site.context.platform;
-    return lists.flat().filter(({ site }) => site.context.platform === best);
+  /** From every file of the namespace, for the nearest platform that has any. */
+  definitionsOf(namespace: string, name: string, platform: Platform): readonly Definition[] {
+    return this.lookUp(namespace, name, platform).all;
   }
 
   /** A class of the project resolves to its record, type or protocol. A keyword or namespace is itself. */
@@ -102,17 +117,17 @@ export class Resolver {
     const { platform } = context;
     if (kind === 'keyword' || kind === 'namespace') return { namespace, name };
     if (kind === 'class') {
-      const type = this.lookUp(via === 'own' ? context.namespace : namespace.replaceAll('_', '-'), name, platform);
+      const type = this.lookUp(via === 'own' ? context.namespace : namespace.replaceAll('_', '-'), name, platform).best;
       return type.definition ? type : { namespace, name };
     }
     if (via === 'core') return this.referredWhole(name, context) ?? { namespace, name };
-    const direct = this.lookUp(namespace, name, platform);
+    const direct = this.lookUp(namespace, name, platform).best;
     if (direct.definition || via === 'alias' || via === 'refer') return direct;
     for (const shared of [context, ...this.sharedContexts(context)]) {
       const aliased = via === 'full' ? shared.aliases.get(namespace) : undefined;
       const referred = via === 'own' ? (shared.refers.get(name) ?? this.referredWhole(name, shared)) : undefined;
-      if (aliased) return this.lookUp(canonical(aliased), name, platform);
-      if (referred) return this.lookUp(referred.namespace, referred.name, platform);
+      if (aliased) return this.lookUp(canonical(aliased), name, platform).best;
+      if (referred) return this.lookUp(referred.namespace, referred.name, platform).best;
     }
     return direct;
   }
@@ -121,7 +136,7 @@ export class Resolver {
     for (let i = referredWhole.length - 1; i >= 0; i--) {
       const { namespace, except } = referredWhole[i]!;
       if (except.has(name)) continue;
-      const found = this.lookUp(namespace, name, platform);
+      const found = this.lookUp(namespace, name, platform).best;
       if (found.definition ? !found.definition.isPrivate : standardVar(namespace, name, platform)) return found;
     }
     return undefined;
@@ -134,19 +149,28 @@ export class Resolver {
     );
   }
 
-  private lookUp(namespace: string, name: string, platform: Platform): Resolved {
-    const key = `${platform} ${namespace}`;
-    const known = this.found.get(key) ?? this.found.set(key, new Map()).get(key)!;
-    let best = known.get(name);
-    if (best) return best;
-    best = { namespace, name };
-    for (const analysis of this.analysesOf(namespace, platform)) {
+  private viewOf(namespace: string, platform: Platform): View {
+    let view = this.views[platform].get(namespace);
+    if (view) return view;
+    const files = VISIBLE[platform].flatMap((seen) => this.filesOf(namespace).filter((file) => file.platform === seen));
+    this.views[platform].set(namespace, (view = { files, found: new Map() }));
+    return view;
+  }
+
+  private lookUp(namespace: string, name: string, platform: Platform): Found {
+    const { files, found } = this.viewOf(namespace, platform);
+    const known = found.get(name);
+    if (known) return known;
+    const best: Resolved = { namespace, name, definition: undefined, analysis: undefined };
+    const all: Definition[] = [];
+    for (const analysis of files) {
       for (const definition of this.definedIn(analysis, namespace, name, platform)) {
+        if (all.length === 0 || all[0]!.site.context.platform === analysis.platform) all.push(definition);
         const lead = best.definition ? rank(definition) - rank(best.definition) : 1;
-        if (lead > 0 || (lead === 0 && analysis === best.analysis)) best = { namespace, name, definition, analysis };
+        if (lead > 0 || (lead === 0 && analysis === best.analysis))
+          [best.definition, best.analysis] = [definition, analysis];
       }
     }
-    known.set(name, best);
-    return best;
+    return found.set(name, { best, all }).get(name)!;
   }
 }

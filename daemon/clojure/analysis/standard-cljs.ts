@@ -16,7 +16,7 @@ export const CLOJURESCRIPT_ONLY = {
       print-meta? print-prefix-map prn-str-with-opts ranged-iterator reduceable? regexp? replicate seq-iter
       set-from-indexed-seq set-print-err-fn! set-print-fn! set-validator! splitv-at spread string-iter string-print
       supers symbol-identical? transformer-iterator truth_`,
-    'var 0+': 'array',
+    'var 0+': 'array unchecked-divide-int unchecked-subtract unchecked-subtract-int',
     macro: `await caching-hash coercive-= coercive-boolean coercive-not coercive-not= copy-arguments divide es6-iterable
       import import-macros js-arguments js-await js-comment js-debugger js-fn? js-inline-comment js-str require-macros
       simple-benchmark specify specify! unchecked-max unchecked-min unsafe-bit-and unsafe-cast use-macros`,

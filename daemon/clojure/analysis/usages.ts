@@ -1,8 +1,9 @@
 /** Questions about one file's analysis. */
 import type { Span } from '../syntax/scanner';
 import { splitName } from '../syntax/tree';
-import { shifted } from './analyse';
+
 import type { AnalysedForm, Analysis, Usage } from './facts';
+import { shifted } from './offsets';
 
 export { isLocal } from './walker';
 

@@ -3,7 +3,7 @@ import { looksDefining, type Shape, shapeIn, shapeOf } from '../syntax/macros';
 import { type Node, visitNodes } from '../syntax/tree';
 import type { Context, Definition, Extension, Import, LintAs, Load } from './facts';
 import type { NamespaceForm, Require, Site, Usage } from './facts';
-import { keywordMeaning, type Meaning, replacesReferred, symbolMeaning } from './names';
+import { hiding, keywordMeaning, type Meaning, replacesReferred, symbolMeaning } from './names';
 import { readAs, spanOf } from './nodes';
 import { standardVar } from './standard';
 
@@ -118,20 +118,24 @@ export class Walker {
 
   define({ form, head, site }: Call, name: Node, details: Defined): Definition {
     const definition: Definition = {
-      ...spanOf(form),
-      namespace: this.context.namespace,
-      name: name.text,
+      start: form.start,
+      end: form.end,
+      kind: details.kind,
+      namespace: details.namespace ?? this.context.namespace,
+      name: details.name ?? name.text,
       nameSpan: spanOf(name),
       definer: `${head.namespace}/${head.name}`,
-      isPrivate: false,
-      isDynamic: false,
-      isInlined: false,
+      owner: details.owner,
+      arities: details.arities,
+      isPrivate: details.isPrivate ?? false,
+      isDynamic: details.isDynamic ?? false,
+      isInlined: details.isInlined ?? false,
+      doc: details.doc,
       site: this.current(site),
-      ...details,
     };
     this.definitions.push(definition);
     if (definition.kind !== 'registration' && replacesReferred(definition.name, this.context)) {
-      this.context = { ...this.context, hiddenCore: new Set(this.context.hiddenCore).add(definition.name) };
+      this.context = hiding(this.context, definition.name);
     }
     return definition;
   }

@@ -54,7 +54,8 @@ function isPlainCall(place: Place, usage: Usage, arities: Arity[]): boolean {
   for (let head = usage.site.within; head; head = head.site.within) isThreaded ||= /[-<]>+$/.test(head.name);
   if (mayBeMethod || (isThreaded && acceptsArity(arities, usage.arity! + 1))) return false;
   // A macro may thread a value into its own arguments, or give the core's names a meaning of its own there.
-  return doubt === 'library' || isNested || (usage.via !== 'core' && !acceptsArity(arities, usage.arity! + 1));
+  const isFunctionLike = doubt === 'library' && /[!?]$/.test(usage.site.within!.name);
+  return isFunctionLike || isNested || (usage.via !== 'core' && !acceptsArity(arities, usage.arity! + 1));
 }
 
 export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Problem | undefined {
@@ -65,7 +66,7 @@ export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Proble
   return problemAt(place, usage, 'wrong-arity', `${written} is called with ${count}, and takes ${describe(arities)}.`);
 }
 
-export function privateVar(place: Place, usage: Usage, definitions: Definition[]): Problem | undefined {
+export function privateVar(place: Place, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
   const { namespace, name } = definitions[0]!;
   if (namespace === usage.site.context.namespace || usage.role === 'var-quote') return undefined;
   const isPrivate = definitions.every((each) => each.isPrivate || each.kind === 'declare');

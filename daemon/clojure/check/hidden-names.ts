@@ -37,6 +37,7 @@ function statementsOf(facts: FormFacts, platform: Platform): Usage[] {
       site.quoting === 'none' &&
       !site.inComment &&
       !(site.within && looksDefining(site.within.name)) &&
+      !/^"|^goog\b/.test(namespace) &&
       !shapeIn(namespace, name) &&
       !standardVar(namespace, name, platform) &&
       !values.some((value) => value.start <= start && start < value.end),
@@ -71,6 +72,13 @@ export function hiddenIn(analysis: Analysis, resolver: Resolver): Hidden {
       )
     )
       hidden.anything = true;
+    // A definition inside a function or a test is made when that is compiled.
+    for (const { role, name, end, site } of facts.usages) {
+      if (role === 'call' && site.runs !== 'at-load' && looksDefining(name) && !site.inComment) {
+        const next = facts.usages.find(({ start }) => start > end);
+        if (next?.site.within?.end === end) hidden.names.add(next.written);
+      }
+    }
     if (statementsOf(facts, platform).length === 0) continue;
     for (const { kind, name, site } of facts.usages)
       if (site.quoting === 'quote' || kind === 'keyword') hidden.mentions.add(name);

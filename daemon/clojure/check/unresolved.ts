@@ -100,15 +100,18 @@ function assertionVisibility({ knowledge, analysis }: Place, name: string): Visi
 export function unresolvedSymbol(place: Place, usage: Usage): Problem | undefined {
   const { knowledge, analysis, form } = place;
   const { name, site } = usage;
-  const visibility = bareVisibility(place, usage);
-  if (visibility === 'defined') return undefined;
   const doubt = doubtAbout(place, usage);
   const owners = [site.context.namespace, ...wholeNamespaces(site.context)];
   const wasRemoved =
     owners.some((owner) => knowledge.removed.has(`${owner}/${name}`)) &&
     (doubt === 'none' || usage.role === 'call' || isWrittenOnce(name, form.facts.source));
+  if (!wasRemoved && doubt !== 'none' && (doubt === 'data' || !isWrittenOnce(name, form.facts.source)))
+    return undefined;
+  const visibility = bareVisibility(place, usage);
+  if (visibility === 'defined') return undefined;
   const isSure = wasRemoved || (visibility === 'absent' && doubt === 'none');
-  if (!isSure && doubt !== 'none' && (doubt === 'data' || mayBeBinder(place, usage))) return undefined;
+  if (!isSure && !isWrittenOnce(usage.written, analysis.text)) return undefined;
+  if (!isSure && doubt !== 'none' && mayBeBinder(place, usage)) return undefined;
   const names = (): Iterable<string> => knowledge.namesAt(site, analysis);
   const slip = slipAmong(place, usage, name, names()) ?? slipAmong(place, usage, name, possibleLocals(place, usage));
   if (!isSure && !slip) return undefined;
@@ -124,6 +127,7 @@ export function unresolvedVar(place: Place, usage: Usage, { namespace, name }: R
   const isStandard = standardVars(namespace, platform) !== undefined;
   // The table has only public vars.
   if (isStandard && usage.role === 'var-quote') return undefined;
+  if (usage.site.assertion === 'head' && knowledge.habits().assertions.has(usage.written)) return undefined;
   const visibility = visibilityIn(place, knowledge.resolver.analysesOf(namespace, platform), name);
   const doubt = doubtAbout(place, usage);
   if (visibility === 'defined' || (doubt === 'data' && !wasRemoved)) return undefined;

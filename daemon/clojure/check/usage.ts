@@ -11,7 +11,7 @@ import { unresolvedAlias, unresolvedSymbol, unresolvedVar } from './unresolved';
 
 const isLoaded = ({ site }: Definition): boolean => !site.inComment;
 
-function checkDefined(place: Place, usage: Usage, definitions: Definition[]): Problem | undefined {
+function checkDefined(place: Place, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
   const real = definitions.filter(({ kind }) => kind !== 'declare');
   const isFixed = real.length > 0 && real.every(({ arities, isDynamic }) => arities && !isDynamic);
   return (
