@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { since } from './version';
+import { since } from './host';
 
 /** Older versions take every target for an editor, and so find no document in a document. */
 export const documentOf = (target): vscode.TextDocument => target.document ?? (since(588) ? target : undefined);

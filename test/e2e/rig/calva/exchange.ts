@@ -1,8 +1,5 @@
-import * as vscode from 'vscode';
-import { writeChunk } from './output';
+import { host } from './host';
 import type { Session } from './sessions';
-
-const askUser = () => vscode.window.showInputBox({ prompt: 'REPL Input:', ignoreFocusOut: true });
 
 /** A server without cider-nrepl cannot find this printer, and prints without limits. */
 function printerFields({ enabled, printEngine, width, maxLength, maxDepth }: any = {}) {
@@ -17,20 +14,21 @@ function printerFields({ enabled, printEngine, width, maxLength, maxDepth }: any
   };
 }
 
-/** Sends an eval or load-file message and gathers its replies into Calva's result. */
-export async function exchange(session: Session, message, { tags, output, nReplOptions }: any) {
-  const { stdout, stderr, stdin, pprintOptions, ...fields } = {
-    stdout(text) {
-      writeChunk('evaluationOutput', text, tags);
-      output?.stdout(text);
-    },
-    stderr(text) {
-      writeChunk('evaluationErrorOutput', text, tags);
-      output?.stderr(text);
-    },
-    stdin: askUser,
-    ...nReplOptions,
-  } as any;
+/** The test servers lack cider-nrepl's debugger, so the stand-in holds the code back instead. */
+async function pastBreakpoint(session: Session, code: string) {
+  session.isPaused = true;
+  await host.debug();
+  session.isPaused = false;
+  return code.replace('#break ', '');
+}
+
+/** Sends a message and gathers its replies. Whatever else is in `options` overrides the message, its `op` too. */
+export async function exchange(session: Session, request, { stdout, stderr, stdin, pprintOptions, ...options }: any) {
+  const message = { ...request, ...printerFields(pprintOptions), ...options };
+  // Calva gives it to the debugger, whose answer comes under the debugger's own id.
+  if (session.isPaused && message.op === 'eval') await new Promise(() => {});
+  if (message.code?.includes('#break ')) message.code = await pastBreakpoint(session, message.code);
+
   const printed: { output?: string; errorOutput?: string } = { output: undefined, errorOutput: undefined };
   const take = ({ out, err, status }) => {
     if (out) {
@@ -42,14 +40,14 @@ export async function exchange(session: Session, message, { tags, output, nReplO
       stderr(err);
     }
     if (status?.includes('need-input')) {
-      stdin().then((line = '') => session.nrepl.send({ op: 'stdin', stdin: `${line}\n` }));
+      (stdin ?? host.askUser)().then((line = '') => session.nrepl.send({ op: 'stdin', stdin: `${line.trim()}\n` }));
     }
   };
 
   session.lastActivity = Date.now();
-  const reply = await session.nrepl.send({ ...message, ...printerFields(pprintOptions), ...fields }, take);
-  const error = reply.status.includes('interrupted') ? 'Evaluation was interrupted' : reply.ex;
-  const result = { result: reply.value ?? '', ns: reply.ns, ...printed, sessionKey: session.key };
+  // Calva pays no heed to the status `interrupted`.
+  const { value = '', ns, ex: error } = await session.nrepl.send(message, take);
+  const result = { result: value, ns, ...printed, sessionKey: session.key };
   // The stack trace comes from an op of cider-nrepl, which the test servers lack.
   return error === undefined ? result : { ...result, result: 'nil', error, stacktrace: undefined };
 }

@@ -8,8 +8,8 @@ const clojureDocs = new Map([
 ]);
 
 export async function getSymbolInfo(symbol: string, sessionKey: string, ns = 'user') {
-  const nrepl = findSession(sessionKey)?.nrepl;
-  if (!nrepl) return noSession;
+  const { nrepl, cider } = findSession(sessionKey) ?? {};
+  if (!nrepl || cider === false) return noSession;
   const sym = symbol.replace(/^'/, '');
   if (nrepl.supports('info')) return nrepl.send({ op: 'info', ns, sym, symbol: sym });
 

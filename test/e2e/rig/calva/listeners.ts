@@ -1,12 +1,10 @@
-import * as vscode from 'vscode';
-
 /** An event as Calva delivers it: synchronously, with no replay, swallowing what listeners throw. */
 export function listeners() {
   const all = new Set<(event) => void>();
   return {
     add(listener) {
       all.add(listener);
-      return new vscode.Disposable(() => all.delete(listener));
+      return { dispose: () => void all.delete(listener) };
     },
     fire(event) {
       for (const listener of all) {

@@ -2,9 +2,9 @@ import { basename, join, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { getNamespace } from './document';
 import { exchange } from './exchange';
-import { writeLine } from './output';
+import { terminal, writeChunk, writeLine } from './output';
 import { findSession, sessions } from './sessions';
-import { since } from './version';
+import { since } from './host';
 
 function parse(arg) {
   if (!arg || !since(576)) return {};
@@ -35,7 +35,11 @@ export async function loadFile(arg) {
   session.whos.record(who);
   writeLine('otherOutput', `Evaluating file: ${name}`, tags);
   const message = { op: 'load-file', file: document.getText(), 'file-name': name, 'file-path': document.fileName };
-  const loaded = await exchange(session, message, { tags });
+  const loaded = await exchange(session, message, {
+    stdout: (text) => writeChunk('evaluationOutput', text, tags),
+    stderr: (text) => writeChunk('evaluationErrorOutput', `\n; ${who}  ${session.key}  ${tags.ns} \n${text}`, tags),
+  });
+  terminal.ns = tags.ns!;
   if ('error' in loaded) {
     const failure = `Evaluation of file ${name} failed: ${loaded.errorOutput ?? ''} - ${loaded.error}`;
     writeLine('otherErrorOutput', failure, tags);

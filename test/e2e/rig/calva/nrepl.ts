@@ -16,7 +16,7 @@ export async function openNrepl(port: number, onBackground: (reply) => void, onC
   /** Resolves to all the replies merged. Calva has no timeout, so it never settles if the server goes away. */
   const request = (message, onReply?: (reply) => void) =>
     new Promise<any>((resolve) => {
-      const id = String(++lastId);
+      const id = message.id ?? String(++lastId);
       const merged = { status: [] as string[] };
       const entry = {
         op: message.op,
@@ -39,10 +39,17 @@ export async function openNrepl(port: number, onBackground: (reply) => void, onC
   return {
     send: (message, onReply?) => request({ ...message, session }, onReply),
     supports: (op: string) => op in ops,
-    running: () =>
-      [...pending]
-        .filter(([, { op }]) => op === 'eval' || op === 'load-file')
-        .map(([id, { replied }]) => ({ id, replied })),
-    close: () => socket.destroy(),
+    /** Calva fails each evaluation by itself, without waiting for the server. */
+    interruptAll(evenUnanswered: boolean) {
+      for (const [id, { op, replied, take }] of pending) {
+        if (!['eval', 'load-file'].includes(op) || !(replied || evenUnanswered)) continue;
+        request({ op: 'interrupt', 'interrupt-id': id, session });
+        take({ ex: 'Evaluation was interrupted', status: ['done'] });
+      }
+    },
+    close() {
+      socket.end(encode({ op: 'close', session }));
+      pending.clear();
+    },
   };
 }

@@ -1,3 +1,4 @@
+import { since } from './host';
 import { listeners } from './listeners';
 import { refuseReserved } from './who';
 
@@ -15,15 +16,25 @@ let lineIsOpen = false;
 
 export const onOutputLogged = logged.add;
 
+/** What the user has seen since a test last took it, and the namespace that Calva shows them to be in. */
+export const terminal = { texts: [] as string[], ns: 'user' };
+
+function write(category: string, text: string, { who, ...place }: any = {}) {
+  if (text.trim()) terminal.texts.push(text.trim());
+  if (category === 'evaluationResults' && place.ns) terminal.ns = place.ns;
+  if (category === 'evaluatedCode' && !since(570)) category = 'otherOutput';
+  logged.fire({ category, text, ...(since(568) && { who }), ...(since(570) && place) });
+}
+
 export function writeChunk(category: string, text: string, tags) {
   lineIsOpen = !text.endsWith('\n');
-  logged.fire({ category, text, ...tags });
+  write(category, text, tags);
 }
 
 export function writeLine(category: string, text: string, tags) {
   const lead = lineIsOpen ? '\n' : '';
   lineIsOpen = false;
-  logged.fire({ category, text: lead + text, ...tags });
+  write(category, lead + text, tags);
 }
 
 export function log(message) {

@@ -1,9 +1,9 @@
-import * as vscode from 'vscode';
+import { pathToFileURL } from 'node:url';
+import { host, since } from './host';
 import { listeners } from './listeners';
 import { openNrepl } from './nrepl';
 import { writeChunk } from './output';
 import { describeBuilds, selected, type Build } from './shadow';
-import { since } from './version';
 import { Whos } from './who';
 
 interface Connection {
@@ -14,14 +14,15 @@ interface Connection {
   reportedRoot?: string;
   replType?: 'clj' | 'cljs';
   builds?: Build[];
-  /** Makes the interrupt command queue its Java version probe behind whatever is running, as Calva's source suggests. */
-  probeBeforeInterrupt?: boolean;
+  /** False for a server without cider-nrepl, where Calva looks nothing up. */
+  cider?: boolean;
 }
 
 export interface Session extends Connection {
   nrepl: Awaited<ReturnType<typeof openNrepl>>;
   whos: Whos;
   lastActivity?: number;
+  isPaused?: boolean;
 }
 
 export const sessions = new Map<string, Session>();
@@ -32,9 +33,8 @@ export async function connect(connection: Connection) {
   const { port, key, builds, replType = builds ? 'cljs' : 'clj' } = connection;
   const whos = new Whos();
   const logBackground = ({ out, err }) => {
-    const tags = { who: whos.last, replSessionKey: key };
-    if (out) writeChunk('evaluationOutput', out, tags);
-    if (err) writeChunk('evaluationErrorOutput', err, tags);
+    if (out) writeChunk('otherOutput', out, { who: whos.last });
+    if (err) writeChunk('otherErrorOutput', err, { who: whos.last });
   };
   const nrepl = await openNrepl(port, logBackground, () => {
     if (sessions.get(key)?.whos === whos) disconnect(key);
@@ -54,7 +54,7 @@ export function disconnect(key: string) {
 
 /** Follows the active editor, by project and then by file type. */
 export function currentSessionKey() {
-  const path = vscode.window.activeTextEditor?.document.uri.fsPath ?? '';
+  const path = host.activePath();
   const replType = path.endsWith('.cljs') ? 'cljs' : 'clj';
   const all = [...sessions.values()];
   const near = all.filter(({ projectRoot }) => path.startsWith(`${projectRoot}/`));
@@ -72,7 +72,7 @@ export function requireSession(key?: string) {
 
 const describe = ({ key, projectRoot, reportedRoot, lastActivity, replType, builds }: Session) => ({
   replSessionKey: key,
-  projectRoot: reportedRoot ?? vscode.workspace.asRelativePath(vscode.Uri.file(projectRoot).toString()),
+  projectRoot: reportedRoot ?? pathToFileURL(projectRoot).href,
   lastActivity,
   globs: [`**/*.${replType}`],
   currentRoutedTarget: key === currentSessionKey(),

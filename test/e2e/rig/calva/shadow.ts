@@ -1,4 +1,4 @@
-import { since } from './version';
+import { since } from './host';
 
 export interface Build {
   buildId: string;
