@@ -7,32 +7,31 @@ import { Link } from '../protocol/client/link';
 import { explain } from '../protocol/failure';
 import { Announce, DocumentsOpen } from '../protocol/messages/window';
 import { followOpenPaths } from './documents';
-import type { WindowState } from './window-state';
+import { onFactsChanged, windowFacts } from './facts';
 
 const RETRY_MS = 1000;
 
-export type ConnectionState =
-  { is: 'connecting' } | { is: 'connected'; daemon: Daemon } | { is: 'away'; problem: string };
+interface Listener {
+  serve(rpc: MessageConnection): void;
+  /** With the connection once the daemon knows this window, and with none when it has closed. */
+  onJoined(rpc?: MessageConnection): void;
+  onProblem(problem: string): void;
+}
 
 /** Keeps this window joined to the daemon, and the daemon's picture of it current. */
 export class Connection implements vscode.Disposable {
   private readonly link = new Link();
-  private readonly changes = new vscode.EventEmitter<ConnectionState>();
-  readonly onDidChange = this.changes.event;
   private joining?: Promise<Daemon>;
   private isInstalled = false;
   private isDisposed = false;
 
-  constructor(
-    private readonly window: WindowState,
-    private readonly serve: (rpc: MessageConnection) => void,
-  ) {}
+  constructor(private readonly listener: Listener) {}
 
   /** The daemon, once it knows this window. Concurrent callers share one attempt. */
   ready(): Promise<Daemon> {
     this.joining ??= this.join().catch((error: unknown) => {
       this.joining = undefined;
-      this.changes.fire({ is: 'away', problem: explain(error) });
+      this.listener.onProblem(explain(error));
       throw new Error(explain(error));
     });
     return this.joining;
@@ -58,7 +57,6 @@ export class Connection implements vscode.Disposable {
 
   dispose(): void {
     this.isDisposed = true;
-    this.changes.dispose();
     this.joining?.then((daemon) => daemon.socket.destroy()).catch(() => undefined);
   }
 
@@ -66,30 +64,23 @@ export class Connection implements vscode.Disposable {
     if (!this.isInstalled) installBundles(ALL_BUNDLES);
     this.isInstalled = true;
     const daemon = await this.link.connect();
-    try {
-      this.serve(daemon.rpc);
-      await this.introduce(daemon);
-    } catch (error) {
-      daemon.socket.destroy();
-      throw error;
-    }
-    void daemon.closed.then(() => {
-      this.joining = undefined;
-      this.changes.fire({ is: 'connecting' });
-    });
-    this.changes.fire({ is: 'connected', daemon });
-    return daemon;
-  }
-
-  private async introduce({ rpc, closed }: Daemon): Promise<void> {
-    const announce = (): Promise<null> => rpc.sendRequest(Announce, this.window.facts());
-    const announced = announce();
+    const { rpc, socket, closed } = daemon;
+    this.listener.serve(rpc);
     // A send fails only with the connection, and the next connection starts from the present state.
     const updates = vscode.Disposable.from(
-      this.window.onDidChange(() => announce().catch(() => undefined)),
+      onFactsChanged(() => void rpc.sendRequest(Announce, windowFacts()).catch(() => undefined)),
       followOpenPaths((paths) => void rpc.sendNotification(DocumentsOpen, { paths }).catch(() => undefined)),
     );
-    void closed.then(() => void updates.dispose());
-    await announced;
+    void closed.then(() => {
+      updates.dispose();
+      this.joining = undefined;
+      this.listener.onJoined();
+    });
+    await rpc.sendRequest(Announce, windowFacts()).catch((error: unknown) => {
+      socket.destroy();
+      throw error;
+    });
+    this.listener.onJoined(rpc);
+    return daemon;
   }
 }

@@ -1,9 +1,16 @@
 import * as vscode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
 import { isClojurePath } from '../protocol/limits';
-import { AwaitDiagnostics, type BufferEdit, EditBuffer, ReadBuffer, SaveBuffer } from '../protocol/messages/window';
+import {
+  AwaitDiagnostics,
+  type BufferEdit,
+  type BufferVersion,
+  EditBuffer,
+  ReadBuffer,
+  SaveBuffer,
+} from '../protocol/messages/window';
+import { realPathOrSame } from '../protocol/platform/files';
 import type { Diagnostics } from './diagnostics';
-import { realPathOrSame } from './folders';
 import { waitFor } from './wait';
 
 const CHANGE_MS = 2000;
@@ -33,7 +40,7 @@ export function followOpenPaths(tell: (paths: string[]) => void): vscode.Disposa
 }
 
 /** Through links, one file can be open under several names. */
-export function findDocument(path: string): vscode.TextDocument | undefined {
+function findDocument(path: string): vscode.TextDocument | undefined {
   const documents = openDocuments().filter((document) => pathOf(document) === path);
   const dirty = documents.filter(({ isDirty }) => isDirty);
   if (dirty.length > 1) throw new Error(`${path} has unsaved changes under two names. Save or revert one of them.`);
@@ -67,13 +74,7 @@ async function edit({ path, version, changes, expires }: BufferEdit): Promise<{ 
   return { version: (await getsPast(document, version)) ? version + 1 : version };
 }
 
-async function save({
-  path,
-  version,
-}: {
-  path: string;
-  version: number;
-}): Promise<{ saved: boolean; altered: boolean }> {
+async function save({ path, version }: BufferVersion): Promise<{ saved: boolean; altered: boolean }> {
   const document = findDocument(path);
   if (document?.version !== version) return { saved: false, altered: false };
   const text = document.getText();

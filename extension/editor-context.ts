@@ -1,13 +1,16 @@
 import * as vscode from 'vscode';
-import type { MessageConnection } from 'vscode-jsonrpc/node';
-import { EditorContext } from '../protocol/messages/window';
-import { activeCalva, type CalvaApi, type FormFinder } from './calva';
+import type { EditorState, Excerpt } from '../protocol/messages/window';
+import { realPathOrSame } from '../protocol/platform/files';
+import type { CalvaApi, FormFinder } from './calva-api';
 import { isClojure } from './documents';
-import { realPathOrSame } from './folders';
+import { activeCalva } from './facts';
 
-interface Excerpt {
-  line: number;
-  text: string;
+let lastEditor: vscode.TextEditor | undefined;
+
+/** No editor is active behind a webview, such as an agent's chat. The Output panel counts as one, but shows no file. */
+export function noteActiveEditor(): void {
+  const editor = vscode.window.activeTextEditor;
+  if (editor && editor.document.uri.scheme !== 'output') lastEditor = editor;
 }
 
 const excerpt = (document: vscode.TextDocument, range: vscode.Range | undefined): Excerpt | undefined =>
@@ -29,10 +32,10 @@ function formsAtCursor(calva: CalvaApi, editor: vscode.TextEditor): Record<strin
   };
 }
 
-function editorContext(): Record<string, unknown> | null {
-  const editor = vscode.window.activeTextEditor;
-  if (!editor || !isClojure(editor.document)) return null;
-  const { document, selection } = editor;
+export function editorContext(): EditorState | null {
+  noteActiveEditor();
+  if (!lastEditor || lastEditor.document.isClosed || !isClojure(lastEditor.document)) return null;
+  const { document, selection } = lastEditor;
   const place = {
     file: document.uri.scheme === 'file' ? realPathOrSame(document.uri.fsPath) : document.uri.toString(true),
     line: selection.active.line + 1,
@@ -40,13 +43,9 @@ function editorContext(): Record<string, unknown> | null {
   };
   const calva = activeCalva();
   try {
-    return calva ? { ...place, ...formsAtCursor(calva, editor) } : place;
+    return calva ? { ...place, ...formsAtCursor(calva, lastEditor) } : place;
   } catch {
     // Calva throws for a document that it does not track.
     return place;
   }
-}
-
-export function serveEditorContext(rpc: MessageConnection): void {
-  rpc.onRequest(EditorContext, editorContext);
 }

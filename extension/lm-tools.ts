@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../protocol/limits';
 import { CallTool, type Image } from '../protocol/messages/daemon';
-import { describeInput } from './confirmation';
+import { DescribeCall } from '../protocol/messages/window';
 import type { Connection } from './connection';
 
 interface ToolManifest {
@@ -19,13 +19,22 @@ const imagePart = ({ data, mimeType }: Image): unknown =>
   LanguageModelDataPart?.image(Buffer.from(data, 'base64'), mimeType) ??
   new vscode.LanguageModelTextPart(`An ${mimeType} was left out: this editor cannot pass images to a model.`);
 
+function requireSendable(input: unknown): void {
+  if (Buffer.byteLength(JSON.stringify(input ?? {})) > MAX_MESSAGE_BYTES) throw new Error(MESSAGE_TOO_LARGE);
+}
+
+async function describe(connection: Connection, input: unknown): Promise<vscode.MarkdownString> {
+  requireSendable(input);
+  return new vscode.MarkdownString(await (await connection.ready()).rpc.sendRequest(DescribeCall, { input }));
+}
+
 async function call(
   connection: Connection,
   tool: string,
   input: unknown,
   token: vscode.CancellationToken,
 ): Promise<vscode.LanguageModelToolResult> {
-  if (Buffer.byteLength(JSON.stringify(input ?? {})) > MAX_MESSAGE_BYTES) throw new Error(MESSAGE_TOO_LARGE);
+  requireSendable(input);
   const { rpc, socket } = await connection.ready();
   if (token.isCancellationRequested) throw new vscode.CancellationError();
   const caller = { id: `window-${process.pid}`, name: 'copilot', path: process.env.PATH };
@@ -43,10 +52,10 @@ export function registerTools(context: vscode.ExtensionContext, connection: Conn
   const { contributes } = context.extension.packageJSON as { contributes: { languageModelTools: ToolManifest[] } };
   return contributes.languageModelTools.map(({ name, displayName, tags }) =>
     vscode.lm.registerTool<unknown>(name, {
-      prepareInvocation: ({ input }) => ({
+      prepareInvocation: async ({ input }) => ({
         invocationMessage: displayName,
         confirmationMessages: tags?.includes('confirm')
-          ? { title: displayName, message: new vscode.MarkdownString(describeInput(input)) }
+          ? { title: displayName, message: await describe(connection, input) }
           : undefined,
       }),
       invoke: ({ input }, token) => call(connection, name, input, token),

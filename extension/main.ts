@@ -1,23 +1,17 @@
 import * as vscode from 'vscode';
-import { watchCalva } from './calva';
+import { EditorContext, ShowView, ShowWarning } from '../protocol/messages/window';
+import { CalvaBridge } from './calva-bridge';
 import { registerCommands } from './commands';
 import { Connection } from './connection';
-import { CursorServers } from './cursor';
 import { Diagnostics } from './diagnostics';
 import { serveDocuments } from './documents';
-import { configureEca } from './eca';
-import { serveEditorContext } from './editor-context';
+import { editorContext, noteActiveEditor } from './editor-context';
+import { activeCalva } from './facts';
 import { registerTools } from './lm-tools';
-import { Output } from './output';
-import { serveRepl } from './repl';
-import { Sessions } from './sessions';
-import { StatusBar } from './status-bar';
-import { WindowState } from './window-state';
-
-const ORIGINAL_EXTENSION = 'betterthantomorrow.calva-backseat-driver';
+import { View } from './view';
 
 export function activate(context: vscode.ExtensionContext): void {
-  if (vscode.extensions.getExtension(ORIGINAL_EXTENSION)) {
+  if (vscode.extensions.getExtension('betterthantomorrow.calva-backseat-driver')) {
     void vscode.window.showWarningMessage(
       'calva-bd is off, because Calva Backseat Driver uses the same tool and command names. ' +
         'Disable one of the two, then reload the window.',
@@ -25,50 +19,33 @@ export function activate(context: vscode.ExtensionContext): void {
     return;
   }
 
-  const window = new WindowState();
-  const sessions = new Sessions();
-  const output = new Output((key) => sessions.rootOf(key));
+  const calva = new CalvaBridge({
+    activeCalva,
+    isDebugging: () => vscode.debug.activeDebugSession?.type === 'clojure',
+  });
   const diagnostics = new Diagnostics();
-  const statusBar = new StatusBar();
-  const cursor = new CursorServers(context);
-  const connection = new Connection(window, (rpc) => {
-    serveRepl(rpc, sessions, output);
-    serveDocuments(rpc, diagnostics);
-    serveEditorContext(rpc);
-    statusBar.follow(rpc);
+  const view = new View(context.extension.id);
+  const connection = new Connection({
+    serve(rpc) {
+      calva.serve(rpc);
+      serveDocuments(rpc, diagnostics);
+      rpc.onRequest(EditorContext, editorContext);
+      rpc.onNotification(ShowView, (next) => view.show(next));
+      rpc.onNotification(ShowWarning, ({ text }) => void vscode.window.showWarningMessage(text));
+    },
+    onJoined: (rpc) => calva.reportTo(rpc),
+    onProblem: (problem) => view.showProblem(problem),
   });
 
-  function registerWithClients(): void {
-    cursor.sync();
-    configureEca();
-  }
-
+  noteActiveEditor();
   context.subscriptions.push(
     connection,
-    window,
+    calva,
     diagnostics,
-    statusBar,
-    connection.onDidChange((state) => {
-      // Output follows the announcement: until then the daemon has no folder to put it in.
-      output.sendTo(state.is === 'connected' ? state.daemon.rpc : undefined);
-      statusBar.show(state);
-    }),
-    window.onDidChange(() => {
-      statusBar.render();
-      registerWithClients();
-    }),
-    watchCalva(({ repl }) => {
-      const subscriptions = [
-        repl.onOutputLogged?.((message) => output.log(message)),
-        repl.onSessionsChanged?.((event) => sessions.notice(event)),
-      ];
-      context.subscriptions.push(...subscriptions.filter((subscription) => subscription !== undefined));
-      configureEca();
-    }),
+    view,
+    vscode.window.onDidChangeActiveTextEditor(noteActiveEditor),
     ...registerTools(context, connection),
-    ...registerCommands(connection, cursor),
+    ...registerCommands(connection),
   );
   void connection.keepOpen();
-  // After the connection's first step, which installs the relay that these clients will run.
-  registerWithClients();
 }

@@ -2,14 +2,13 @@
 import { extname } from 'node:path';
 import { Failure } from '../../protocol/failure';
 import type { OutputMessage } from '../../protocol/messages/daemon';
-import { ListSessions } from '../../protocol/messages/window';
 import { within } from '../../protocol/platform/time';
 import { innermost } from '../../protocol/platform/files';
 import type { Window } from '../editor/window';
 import type { Project } from '../project/project';
 import type { Dialect } from './dialects/dialect';
 import { JVM } from './dialects/jvm';
-import { calvaRepl, foldersOfSession } from './routes/calva';
+import { calvaSessions } from './routes/calva/sessions';
 import { DirectRepls, type Found } from './routes/discovery';
 import { classPathOf, ReplPaths } from './routes/paths';
 import type { Session } from './routes/repl';
@@ -82,8 +81,12 @@ export class Repls {
 
   async list(listing: Listing = {}): Promise<Found> {
     // The window focused last wins. If it does not answer, running the code elsewhere would be a guess.
-    for (const window of this.host.calvaWindows()) {
-      const sessions = await this.sessionsIn(window, listing.withRuntimes ?? false);
+    for (const { window } of this.host.calvaWindows()) {
+      const sessions = await calvaSessions(window, {
+        folder: this.folder,
+        withRuntimes: listing.withRuntimes ?? false,
+        directRepls: () => this.direct.reachable(),
+      });
       if (sessions.length > 0) return { sessions, problems: [] };
     }
     const launched = await this.host.launched();
@@ -133,17 +136,5 @@ export class Repls {
 
   async close(): Promise<void> {
     await Promise.all(this.direct.all().map((repl) => repl.close()));
-  }
-
-  private async sessionsIn({ window, folders, version }: CalvaWindow, withRuntimes: boolean): Promise<Session[]> {
-    const rows = await window.ask(ListSessions, { withRuntimes });
-    return rows
-      .filter(({ projectRoot }) => foldersOfSession(folders, projectRoot).includes(this.folder))
-      .map((row) => ({
-        key: row.replSessionKey,
-        projectRoot: row.projectRoot ?? this.folder,
-        repl: calvaRepl(window, row, version),
-        details: { ...row, epoch: undefined },
-      }));
   }
 }

@@ -1,52 +1,84 @@
 // What only an editor window sends on the private socket.
-import * as windowMessages from '../../protocol/messages/window';
+import { basename } from 'node:path';
+import { CalvaChanged, type CalvaMessage, type OutputBatch, OutputLogged } from '../../protocol/messages/calva';
+import * as messages from '../../protocol/messages/window';
 import type { Channel } from '../../protocol/transport/ipc';
 import { foldersOf } from '../app/db';
 import type { Runtime } from '../app/runtime';
+import { ANNOUNCEMENT } from '../editor/calva';
+import { clientConfiguration } from '../editor/clients';
+import { describeCall } from '../editor/confirmation';
+import { withSpareFolder } from '../editor/spare-folder';
 import { Window } from '../editor/window';
 import type { OutputLog } from '../output/log';
-import { foldersOfSession } from '../repl/routes/calva';
-import { QUERY_MARK } from '../repl/routes/repl';
+import { QUERY_MARK } from '../repl/runtime/data';
 import { answerOn } from './answer';
 import { served } from './served';
+import { Presenter } from './window-view';
 
-function logOutput(runtime: Runtime, folders: string[], { messages: logged, roots }: windowMessages.OutputBatch): void {
-  const logsByKey = new Map<string | undefined, OutputLog[]>();
+/** Calva logs our questions and announcements too, and an empty result for each. */
+function isOurs({ category, text }: CalvaMessage): boolean {
+  const start = text.slice(0, 60).trimStart();
+  return start.includes(QUERY_MARK) || start.startsWith(ANNOUNCEMENT) || (category === 'evaluationResults' && !start);
+}
+
+function logOutput(runtime: Runtime, window: Window, { messages: logged, dropped }: OutputBatch): void {
+  const logs = new Map<string, OutputLog>(
+    foldersOf(window.facts()).map((folder) => [folder, runtime.workspace(folder).output]),
+  );
+  if (dropped) {
+    const text = `${dropped} messages were dropped while the daemon was away or behind.`;
+    for (const log of logs.values()) log.append({ category: 'otherErrorOutput', text });
+  }
   for (const message of logged) {
-    if (!message.text || message.text.slice(0, 60).includes(QUERY_MARK)) continue;
-    const key = message.replSessionKey;
-    if (!logsByKey.has(key)) {
-      const owners = key === undefined ? folders : foldersOfSession(folders, roots[key]);
-      logsByKey.set(
-        key,
-        owners.map((folder) => runtime.workspace(folder).output),
-      );
+    const { text, who, ns, replSessionKey, shadowBuild, shadowRuntimeId } = message;
+    if (!text || isOurs(message)) continue;
+    const category = message.category === 'clojureCode' ? 'evaluatedCode' : message.category;
+    for (const folder of window.calva.route(message)) {
+      logs.get(folder)?.append({ category, text, who, ns, replSessionKey, shadowBuild, shadowRuntimeId });
     }
-    for (const log of logsByKey.get(key)!) log.append(message);
   }
 }
 
 export function serveWindow(runtime: Runtime, channel: Channel, id: string): void {
   const { store } = runtime;
   const answer = answerOn(channel);
-  const window = new Window(id, channel);
+  const window = new Window(id, channel, () => store.db.windows[id]);
+  let presenter: Presenter | undefined;
   void channel.closed.then(() => {
+    presenter?.close();
     store.dispatch([{ type: 'window/closed', id }]);
     runtime.windows.delete(id);
   });
 
-  answer(windowMessages.Announce, (facts) => {
+  answer(messages.Announce, (announced) => {
+    const taken = Object.values(store.db.windows).flatMap(foldersOf);
+    const facts = withSpareFolder(announced, foldersOf(window.facts()), taken);
     runtime.windows.set(id, window);
     store.dispatch([{ type: 'window/announced', id, facts }]);
+    void (presenter ??= new Presenter(runtime, window)).noticeFacts();
     return null;
   });
-  answer(windowMessages.SetServer, async ({ folder, on }) => {
+  answer(messages.ListFolders, () =>
+    (window.facts()?.folders ?? []).map(({ path, name = basename(path) }) => ({
+      label: name,
+      description: path,
+      path,
+      configuration: clientConfiguration(path),
+    })),
+  );
+  answer(messages.SetServer, async ({ folder, on }) => {
     store.dispatch([{ type: 'server/chosen', folder, on }]);
     return on ? served(runtime, folder) : {};
   });
-  channel.rpc.onNotification(windowMessages.DocumentsOpen, ({ paths }) => void (window.documents = new Set(paths)));
-  channel.rpc.onNotification(windowMessages.OutputLogged, (batch) => {
-    window.receive(batch.chunks);
-    logOutput(runtime, foldersOf(store.db.windows[id]), batch);
+  answer(messages.DescribeCall, ({ input }) => describeCall(input));
+  channel.rpc.onNotification(messages.DocumentsOpen, ({ paths }) => void (window.documents = new Set(paths)));
+  channel.rpc.onNotification(CalvaChanged, (state) => {
+    window.calva.notice(state);
+    void presenter?.survey();
+  });
+  channel.rpc.onNotification(OutputLogged, (batch) => {
+    window.receive(batch);
+    logOutput(runtime, window, batch);
   });
 }

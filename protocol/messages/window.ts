@@ -1,92 +1,75 @@
-// What passes between the daemon and an editor window. Every path is a real path.
+// What passes between the daemon and an editor window, apart from what concerns Calva. Every path is a real path.
 import { NotificationType } from 'vscode-jsonrpc/node';
 import type { Settings } from '../settings';
-import { type OutputMessage, request } from './daemon';
+import { request } from './daemon';
 
 export interface WindowFacts {
   name: string;
   pid: number;
   focusedAt: number;
   calvaVersion?: string;
+  hasEca?: boolean;
+  cursor?: CursorFacts;
   /** The user's own level, for folders that no window has open. */
   userSettings: Partial<Settings>;
-  folders: { path: string; settings: Partial<Settings> }[];
+  folders: { path: string; name?: string; settings: Partial<Settings> }[];
 }
 
-export interface OutputBatch {
-  messages: OutputMessage[];
-  /** The project root of each session key. */
-  roots: Record<string, string | undefined>;
-  /** What evaluations in flight have printed. */
-  chunks: { evaluation: number; stream: 'stdout' | 'stderr'; text: string }[];
+/** What the window has done with Cursor since it was loaded. */
+export interface CursorFacts {
+  /** The editor's own Node, as an application may find no other. */
+  node: string;
+  /** The folders that the user has registered by command. */
+  chosen: string[];
+  unregistered: string[];
+}
+
+export interface CursorServer {
+  name: string;
+  server: { command: string; args: string[]; env: Record<string, string> };
+}
+
+/** All that the daemon has a window show and register. */
+export interface WindowView {
+  /** Absent in a window that has nothing to do with Clojure. */
+  statusBar?: { text: string; tooltip: string };
+  canStart: boolean;
+  canStop: boolean;
+  cursorServers?: CursorServer[];
+}
+
+/** A row of the list in which a command asks which folder it is for. */
+export interface FolderChoice {
+  label: string;
+  description: string;
+  path: string;
+  /** For an MCP client. */
+  configuration: string;
 }
 
 export const Announce = request<WindowFacts, null>('window/announce');
+export const ListFolders = request<object, FolderChoice[]>('window/folders');
 export const SetServer = request<{ folder: string; on: boolean }, { port?: number }>('window/setServer');
+/** The Markdown with which the user is asked to allow a call. */
+export const DescribeCall = request<{ input: unknown }, string>('window/describeCall');
 export const DocumentsOpen = new NotificationType<{ paths: string[] }>('window/documents');
-export const OutputLogged = new NotificationType<OutputBatch>('window/output');
-export const ServerChanged = new NotificationType<{ folder: string; port?: number }>('window/serverChanged');
+export const ShowView = new NotificationType<WindowView>('window/show');
+export const ShowWarning = new NotificationType<{ text: string }>('window/warn');
 
-export interface CalvaRuntime {
-  runtimeId: number;
-  description?: string;
-  host?: string;
-  lastActivity?: number;
-}
-
-export interface CalvaSession {
-  replSessionKey: string;
-  /** Changes when the key comes to mean another REPL. */
-  epoch: number;
-  projectRoot?: string;
-  replType?: string;
-  supportsRuntimes?: boolean;
-  builds?: { buildId: string; runtimes?: CalvaRuntime[] }[];
-}
-
-export interface CalvaEvaluation {
-  evaluation: number;
-  sessionKey: string;
-  code: string;
-  ns: string;
-  who: string;
-  description?: string;
-  targetRuntimeId?: number;
-  stdin?: string;
-  /** The daemon's own question, which the user has no reason to see. */
-  quiet?: boolean;
-  nReplOptions: Record<string, unknown>;
-}
-
-export interface CalvaResult {
-  result: string;
-  ns?: string;
-  error?: string;
-  /** How many lines of `stdin` the code read. */
-  stdinLines?: number;
-  otherWhosSinceLast?: string[];
-  shadowBuild?: string;
-  shadowRuntimeId?: number;
-}
-
-export interface CalvaLoad {
-  evaluation: number;
-  sessionKey: string;
-  who: string;
-  path: string;
+export interface Excerpt {
+  line: number;
   text: string;
 }
 
-export const ListSessions = request<{ withRuntimes: boolean }, CalvaSession[]>('calva/listSessions');
-export const Evaluate = request<CalvaEvaluation, CalvaResult>('calva/evaluate');
-/** Null when Calva would load anything other than `text`. */
-export const LoadFile = request<CalvaLoad, CalvaResult | null>('calva/loadFile');
-export const InterruptAll = request<object, null>('calva/interruptAll');
-export const SymbolInfo = request<{ symbol: string; sessionKey: string; ns: string }, Record<string, unknown>>(
-  'calva/symbolInfo',
-);
-export const ClojureDocs = request<{ symbol: string }, Record<string, unknown> | null>('calva/clojureDocs');
-export const EditorContext = request<object, Record<string, unknown> | null>('calva/editorContext');
+/** Calva adds the namespace and the forms at the cursor. */
+export interface EditorState {
+  /** A URI, when it is not a file. */
+  file: string;
+  line: number;
+  selection?: Excerpt;
+}
+
+export const EditorContext = request<object, EditorState | null>('window/editor');
 
 export interface Diagnostic {
   line: number;
@@ -111,9 +94,12 @@ export interface TextChange {
   text: string;
 }
 
-export interface BufferEdit {
+export interface BufferVersion {
   path: string;
   version: number;
+}
+
+export interface BufferEdit extends BufferVersion {
   changes: TextChange[];
   /** A window that was frozen until after this time must not apply the edit: the caller was told that it failed. */
   expires: number;
@@ -123,8 +109,6 @@ export const ReadBuffer = request<{ path: string }, BufferState | null>('documen
 /** The new version, or null when the buffer is no longer at `version`. */
 export const EditBuffer = request<BufferEdit, { version: number } | null>('document/edit');
 /** Saves only while the buffer is still at `version`, so never what the user has typed since. */
-export const SaveBuffer = request<{ path: string; version: number }, { saved: boolean; altered: boolean }>(
-  'document/save',
-);
+export const SaveBuffer = request<BufferVersion, { saved: boolean; altered: boolean }>('document/save');
 /** Waits a bounded time for the buffer to get past `version`, and for the linter's report on that text. */
-export const AwaitDiagnostics = request<{ path: string; version: number }, Diagnostic[] | null>('document/diagnostics');
+export const AwaitDiagnostics = request<BufferVersion, Diagnostic[] | null>('document/diagnostics');

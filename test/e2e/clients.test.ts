@@ -8,7 +8,7 @@ import { project } from '../support/product';
 import { startNbb } from '../support/repls';
 import { type EditorWindow, hasEditor } from './rig/editor';
 import { bufferOf, callLm, patiently, runCommand, setSetting, showFile } from './stage';
-import { type Stage, startStage, statusBarText, toasts } from './stage';
+import { type Stage, startStage, statusBarText, statusBarTooltip, toasts } from './stage';
 
 const files = {
   'src/core.clj': '(def a 1)\n',
@@ -66,7 +66,7 @@ describe.runIf(hasEditor())('a window with Cursor and ECA, and without Calva', (
     expect(existsSync(portFile())).toBe(false);
     expect(await paletteOffers()).toEqual(['Cursor', 'Start']);
     await command('startMcpServer');
-    await expect.poll(() => statusBarText(window), patiently).toContain(`:${readFileSync(portFile(), 'utf8')}`);
+    await expect.poll(() => statusBarTooltip(window), patiently).toContain(`port ${readFileSync(portFile(), 'utf8')}`);
     expect(await paletteOffers()).toEqual(['Cursor', 'Stop']);
 
     await window.page.getByRole('button', { name: 'Copy client configuration' }).click();
@@ -84,14 +84,41 @@ describe.runIf(hasEditor())('a window with Cursor and ECA, and without Calva', (
     expect(await projectBehind(ours, dir)).toBe(dir);
   });
 
-  test('Cursor gets the server, never twice under one name', async () => {
+  test('Cursor gets the server, never twice under one name until a reload', async () => {
     const [{ registerServer: first }] = await cursorCalls();
     expect(await projectBehind(first.server, '/')).toBe(dir);
     await setSetting(window, 'calva-backseat-driver.autoRegisterCursorMcp', false);
     await expect.poll(cursorCalls, patiently).toEqual([{ registerServer: first }, { unregisterServer: first.name }]);
     await command('registerMcpServerWithCursor');
-    const name = first.name.replace(/-g1$/, '-g2');
-    expect((await cursorCalls()).slice(2)).toEqual([{ registerServer: { ...first, name } }]);
+    const again = { registerServer: { ...first, name: `${first.name}-2` } };
+    await expect.poll(async () => (await cursorCalls()).slice(2), patiently).toEqual([again]);
+
+    await setSetting(window, 'calva-backseat-driver.autoRegisterCursorMcp', true);
+    await window.reload();
+    await expect.poll(cursorCalls, patiently).toEqual([{ registerServer: first }]);
+  });
+
+  test('an editor that cannot pass images says that one was left out', async () => {
+    const code = '"data:image/png;base64,iVBORw0KGgo="';
+    const { text, images } = await window.invokeTool('clojure_evaluate_code', { code });
+    expect(images).toEqual([]);
+    expect(text).toMatch(/<<image-1>>[^]*image\/png was left out/);
+  });
+
+  test('a window with no folder has the tools, and its open file', async () => {
+    const empty = await stage.open();
+    onTestFinished(() => empty.close());
+    const filePath = join(project({ 'lone.clj': '(def a 1)\n' }), 'lone.clj');
+    await showFile(empty, filePath);
+    expect(await callLm(empty, 'clojure_editor_context')).toMatchObject({ file: filePath });
+    await callLm(empty, 'clojure_edit_files', { edits: [{ type: 'append', filePath, code: '(def b 2)' }] });
+    expect(readFileSync(filePath, 'utf8')).toContain('(def b 2)');
+  });
+
+  test('Copilot is given the skills as instructions too', async () => {
+    const files = await window.run((vscode) => vscode.commands.executeCommand('_listExtensionPromptFiles'));
+    const ours = files.filter(({ extensionId }) => extensionId === 'calva-bd.calva-bd');
+    expect(ours.map(({ type }) => type).sort()).toEqual(['instructions', 'instructions', 'skill', 'skill']);
   });
 
   test('the status and the log open', async () => {
@@ -106,7 +133,7 @@ describe.runIf(hasEditor())('a window with Cursor and ECA, and without Calva', (
 
   test('stopping the server removes its port file, and leaves Copilot its tools', async () => {
     await command('stopMcpServer');
-    await expect.poll(() => statusBarText(window), patiently).not.toContain(':');
+    await expect.poll(() => statusBarTooltip(window), patiently).toContain('MCP server off');
     expect(existsSync(portFile())).toBe(false);
     expect(await callLm(window, 'clojure_evaluate_code', { code: '1' })).toMatchObject({ result: '1' });
   });

@@ -97,6 +97,21 @@ describe.runIf(hasEditor() && hasJvm())('open documents', () => {
     expect((await bufferOf(window, second)).text).toBe(`;; typed\n${source};; 2\n`);
   });
 
+  test('an edit that reaches the window too late is not applied', async () => {
+    const path = await open('late.clj', ';; typed\n');
+    // To the window it is as if it had been frozen for a minute while the request waited.
+    await window.run((_, rig) => {
+      rig.state.now = Date.now;
+      Date.now = () => rig.state.now() + 60_000;
+    });
+    const late = await edit(replace(path, 'a', 3)).finally(() =>
+      window.run((_, rig) => void (Date.now = rig.state.now)),
+    );
+    expect(late.isError).toBe(true);
+    expect((await bufferOf(window, path)).text).toBe(`${source};; typed\n`);
+    expect(await edit(replace(path, 'a', 3))).toMatchObject({ isError: false });
+  });
+
   test('line endings, a byte order mark and wide characters survive', async () => {
     const text = `\uFEFF;; 🦆\n${source}`.replaceAll('\n', '\r\n');
     const path = await open('windows.clj', '', text);
@@ -218,5 +233,27 @@ describe.runIf(hasEditor() && hasJvm())('open documents', () => {
     });
     expect(await callLm(window, 'clojure_editor_context')).toEqual(inForm);
     expect(JSON.stringify(await contextAt(1, 0, 1, 0))).not.toContain('defn');
+  });
+
+  test('the context is found in the REPL window, in an untitled buffer and behind a webview', async () => {
+    const context = () => agent.call('clojure_editor_context', {});
+    const replWindow = await open('output.calva-repl', '', '(+ 1 2)\n');
+    expect(await context()).toMatchObject({ file: replWindow, 'top-level-form': { text: '(+ 1 2)' } });
+
+    await window.run(async (vscode) => {
+      await vscode.window.showTextDocument(
+        await vscode.workspace.openTextDocument({ language: 'clojure', content: '(dec 1)' }),
+      );
+    });
+    const untitled = { file: expect.stringMatching(/^untitled:/), 'top-level-form': { text: '(dec 1)' } };
+    expect(await context()).toMatchObject(untitled);
+
+    await window.run(async (vscode, rig) => {
+      vscode.window.createWebviewPanel('chat', 'Chat', vscode.ViewColumn.Active);
+      await rig.until(() => !vscode.window.activeTextEditor);
+    });
+    expect(await context()).toMatchObject(untitled);
+    await open('notes.md');
+    expect(await context()).toMatchObject({ isError: true });
   });
 });

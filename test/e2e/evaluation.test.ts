@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../../protocol/limits';
 import { hasJvm } from '../support/needs';
 import { project } from '../support/product';
 import { startJvm, startNbb } from '../support/repls';
@@ -71,7 +72,7 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
     expect(await evaluate('(read-line) (read-line)', { stdin: 'a\nb' })).toMatchObject({ result: '"b"' });
     expect(await evaluate('(read-line)')).toMatchObject({ status: 'ok', result: 'nil' });
     expect(await evaluate('(slurp *in*)', { stdin: ' é"\n\\' })).toMatchObject({ result: '" é\\"\\n\\\\"' });
-    expect(await evaluate(`((resolve (symbol (str "read" "-line"))))`)).toMatchObject({ result: '""' });
+    expect(await evaluate(`((resolve (symbol (str "read" "-line"))))`)).toMatchObject({ result: 'nil' });
   });
 
   test('a flood gives its head, tail and a count, while others are answered', async () => {
@@ -120,7 +121,7 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
   test('files load with their output, and errors name the line', async () => {
     const loaded = await agent.call('clojure_load_file', { filePath: 'src/shop/cart.clj' });
     expect(loaded).toMatchObject({ status: 'ok', result: "#'shop.cart/total", stdout: 'loading\n' });
-    expect((await readLog({ contains: 'Evaluating file' })).entries).toHaveLength(1);
+    expect((await readLog({ contains: 'Loading src/shop/cart.clj' })).entries).toHaveLength(1);
     const failed = await agent.call('clojure_load_file', { filePath: 'src/shop/broken.clj' });
     expect(failed.status).toBe('error');
     expect(JSON.stringify(failed)).toContain('broken.clj:5');
@@ -161,25 +162,48 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
     expect(shown).toContain('**harmless**');
   });
 
-  test('past its deadline a call returns, and the busy REPL is sent nothing', async () => {
+  test('outside chat, a confirmation keeps its lines and their indentation', async () => {
+    await callLm(window, 'clojure_evaluate_code', { code: '(inc\n  1)', namespace: 'user' });
+    const shown = window.confirmations.at(-1)!.replaceAll('\u00a0', ' ');
+    expect(shown).toMatch(/\n;; namespace: user\n;; code:\n\(inc\n {2}1\)$/);
+  });
+
+  test('a call that is too large is refused, and the connection lasts', async () => {
+    const { pid } = await stage.home.status();
+    for (const tool of ['clojure_balance_brackets', 'clojure_evaluate_code']) {
+      const calling = window.run(
+        (vscode, _, [tool, size]) => vscode.lm.invokeTool(tool, { input: { text: 'é'.repeat(size), code: '' } }),
+        [tool, MAX_MESSAGE_BYTES / 2 + 1],
+      );
+      await expect(window.confirming(calling)).rejects.toThrow(MESSAGE_TOO_LARGE);
+    }
+    expect(await callLm(window, 'clojure_evaluate_code', { code: '1' })).toMatchObject({ result: '1' });
+    expect((await stage.home.status()).pid).toBe(pid);
+  });
+
+  test("a deadline stops the agent's code, and the user's next evaluation is safe", async () => {
     const late = await evaluate('(do (println "a") (Thread/sleep 60000))', { timeoutMs: 2500 });
-    expect(late).toMatchObject({ status: 'running', stdout: 'a\n' });
+    expect(late).toMatchObject({ status: 'interrupted', stdout: 'a\n' });
+    const next = await controlCalva(window, 'evaluateAsHuman', '(do (Thread/sleep 500) :safe)');
+    expect(next).toMatchObject({ result: ':safe' });
+    expect(await toasts(window)).toEqual([]);
+  });
+
+  test('the status bar shows who is at work, and a busy REPL is sent nothing', async () => {
+    await evaluate('(Thread/sleep 60000)', { background: true });
+    await expect.poll(() => statusBarText(window), patiently).toMatch(/calva-bd: clj\s+agent$/);
     const refused = await evaluate('(* 6 7 1)');
     expect(refused).toMatchObject({ isError: true, error: expect.stringMatching(/busy/) });
     expect(await sentToCalva()).not.toContain('(* 6 7 1)');
-    // Calva's interrupt stops the user's evaluations too, so only a call of the tool may use it.
-    expect((await toasts(window)).join()).not.toContain('Interrupted');
     expect(await agent.call('clojure_interrupt', {})).toMatchObject({ stopped: true });
-    await becomesFree();
+    await expect.poll(() => statusBarText(window), patiently).toMatch(/calva-bd: clj$/);
   });
 
-  test('an interrupt that waits behind the code says that it did not stop', async () => {
-    await connect({ probeBeforeInterrupt: true });
-    await evaluate('(Thread/sleep 60000)', { timeoutMs: 1500 });
-    expect(await agent.call('clojure_interrupt', {})).toMatchObject({ stopped: false });
-    // A new connection under the same key is not busy.
-    await connect();
-    expect(await evaluate('(* 6 7)')).toMatchObject({ result: '42' });
+  test("a breakpoint in Calva's debugger is reported", async () => {
+    const paused = await evaluate('(inc #break 41)', { timeoutMs: 60_000 });
+    expect(paused).toMatchObject({ status: 'running', notes: [expect.stringContaining('breakpoint')] });
+    await window.run((vscode) => vscode.debug.stopDebugging());
+    await becomesFree();
   });
 
   test('cancelling a Language Model call ends it', async () => {
@@ -207,21 +231,6 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
     await expect.poll(sentToCalva, patiently).toContain('(loop [] (recur))');
     await nbb.stop();
     expect(await spinning).toMatchObject({ isError: true, error: expect.stringContaining('may have run') });
-  });
-
-  test('the truth is told about a loop that the JVM may be unable to stop', async () => {
-    const jvm = await stage.keep(startJvm(project()));
-    await connectCalva(window, { port: jvm.port, key: 'spinning', projectRoot: dir });
-    const session = { replSessionKey: 'spinning' };
-    await evaluate('(def turns (atom 0))', session);
-    const late = await evaluate('(loop [] (swap! turns inc) (recur))', { ...session, timeoutMs: 1500 });
-    expect(late).toMatchObject({ status: 'running' });
-    const { stopped, note } = await agent.call('clojure_interrupt', session);
-    const { result } = await evaluate('(let [seen @turns] (Thread/sleep 300) (= seen @turns))', session);
-    await controlCalva(window, 'disconnect', 'spinning');
-    await jvm.stop();
-    expect(result).toBe(String(stopped));
-    if (!stopped) expect(note).toContain('-Djdk.attach.allowAttachSelf');
   });
 
   test('while the daemon is away, the newest output waits for it and the rest is counted', async () => {
@@ -260,7 +269,7 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
       await controlCalva(window, 'disconnect', 'cljs');
     });
 
-    test.each(['2.0.575', '2.0.560', '2.0.500'])('%s evaluates and loads', async (version) => {
+    test.each(['2.0.560', '2.0.480'])('%s evaluates and loads', async (version) => {
       await pretendVersion(version);
       const code = `(do (println "${version}") 1)`;
       expect(await evaluate(code)).toMatchObject({ result: '1', stdout: `${version}\n` });

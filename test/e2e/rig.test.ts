@@ -112,11 +112,13 @@ describe.runIf(hasEditor() && hasJvm())('the rig', () => {
     expect(await reading).toMatchObject({ result: '"typed"' });
   });
 
-  test('Calva interrupts', async () => {
-    const sleeping = evaluate('(println "asleep") (Thread/sleep 60000)');
+  test("Calva's interrupt command waits behind the code, and an option overrides the op", async () => {
+    const sleeping = evaluate('(do (println "asleep") (Thread/sleep 60000))');
     await window.run((_, rig) => rig.until(() => rig.state.log.some(({ text }) => text === 'asleep\n')));
-    await command('calva.interruptAllEvaluations');
-    expect(await sleeping).toMatchObject({ result: 'nil', error: 'Evaluation was interrupted' });
+    const interrupting = command('calva.interruptAllEvaluations');
+    await callCalva('repl', 'evaluateCode', 'clj', '', 'user', null, { op: 'interrupt' });
+    expect(await sleeping).toMatchObject({ result: 'nil', error: expect.stringContaining('InterruptedException') });
+    await interrupting;
   });
 
   test('Calva loads files and looks symbols up', async () => {
@@ -156,6 +158,8 @@ describe.runIf(hasEditor() && hasJvm())('the rig', () => {
     expect(version).toBe('2.0.560');
     await expect(evaluate('1')).rejects.toThrow('not a function');
     expect(await callCalva('repl', 'evaluateCode', 'clj', '1')).toMatchObject({ result: '1' });
+    await control('pretendVersion', '2.0.480');
+    await expect(callCalva('repl', 'evaluateCode', 'clj', '(/ 1 0)')).rejects.toThrow('ArithmeticException');
     await control('pretendVersion', '2.0.612');
   });
 

@@ -82,8 +82,9 @@ export async function callLm(window: EditorWindow, tool: string, input: object =
   }
 }
 
-export const statusBarText = (window: EditorWindow) =>
-  window.page.locator('.statusbar-item[id="calva-bd.calva-bd.status"]').innerText();
+const statusBarItem = (window: EditorWindow) => window.page.locator('.statusbar-item[id="calva-bd.calva-bd.status"]');
+export const statusBarText = async (window: EditorWindow) => (await statusBarItem(window).innerText()).trim();
+export const statusBarTooltip = (window: EditorWindow) => statusBarItem(window).getAttribute('aria-label');
 
 export const toasts = (window: EditorWindow) => window.page.locator('.notification-list-item-message').allInnerTexts();
 

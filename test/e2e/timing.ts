@@ -1,4 +1,4 @@
-// Times each Language Model tool in a real editor: `make vsix && npx tsx test/e2e/timing.ts`.
+// Times each Language Model tool in a real editor: `make vsix && npx tsx test/e2e/timing.ts [TOOL]`.
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { project, removeScratches } from '../support/product';
@@ -14,7 +14,21 @@ const defns = (count: number) => repeat(count, (n) => `(defn f${n} [x]\n  (let [
 const tests = (ns: string, count: number) =>
   `(ns ${ns} (:require [clojure.test :refer :all]))\n${repeat(count, (n) => `(deftest t${n} (is (= ${n} ${n})))\n`)}`;
 
+/** `library` defines two functions, and each of `count` namespaces calls both. */
+const callers = (library: string, count: number) => ({
+  [`src/${library}.clj`]: `(ns ${library})\n\n(defn price [x] x)\n\n(defn tax [x] x)\n`,
+  [`src/${library}/extra.clj`]: `(ns ${library}.extra)\n`,
+  ...Object.fromEntries(
+    Array.from({ length: count }, (_, n) => [
+      `src/${library}/user${n}.clj`,
+      `(ns ${library}.user${n}\n  (:require [${library} :as lib]))\n\n${defns(20)}(defn total [x]\n  (+ (lib/price x) (lib/tax x)))\n`,
+    ]),
+  ),
+});
+
 const files = {
+  ...callers('few', 10),
+  ...callers('many', 100),
   'src/small.clj': `(ns small)\n\n${defns(5)}`,
   'src/large.clj': `(ns large)\n\n${defns(1000)}`,
   'src/closed_small.clj': `(ns closed-small)\n\n${defns(5)}`,
@@ -38,6 +52,8 @@ const atLine = (size: string, newForm: string) => ({
   targetLineText: `(ns ${size})`,
   newForm,
 });
+const library = (size: string) => pick(size, 'few', 'many');
+const CALLERS = '10 files / 100 files of 85 lines';
 const FILES = '22 lines / 4,002 lines';
 
 const cases: [label: string, inputs: string, round: Round][] = [
@@ -66,6 +82,24 @@ const cases: [label: string, inputs: string, round: Round][] = [
   ],
   ['clojuredocs_info', '`map`', () => [['clojuredocs_info', { clojureSymbol: 'map' }]]],
   ['clojure_editor_context', FILES, () => [['clojure_editor_context', {}]]],
+  ['clojure_find', `a var used in ${CALLERS}`, (size) => [['clojure_find', { symbol: `${library(size)}/price` }]]],
+  ['clojure_check', CALLERS, (size) => [['clojure_check', { paths: [`src/${library(size)}`] }]]],
+  [
+    'clojure_rename',
+    `a var used in ${CALLERS}`,
+    (size) => [
+      ['clojure_rename', { symbol: `${library(size)}/price`, to: 'cost' }],
+      ['clojure_rename', { symbol: `${library(size)}/cost`, to: 'price' }],
+    ],
+  ],
+  [
+    'clojure_move',
+    `a var used in ${CALLERS}`,
+    (size) => [
+      ['clojure_move', { symbols: [`${library(size)}/tax`], to: `${library(size)}.extra` }],
+      ['clojure_move', { symbols: [`${library(size)}.extra/tax`], to: library(size) }],
+    ],
+  ],
   ['clojure_read_forms', FILES, (size) => [['clojure_read_forms', { filePath: `src/${size}.clj` }]]],
   [
     'clojure_balance_brackets',
@@ -126,7 +160,7 @@ async function main() {
       `Median of ${ROUNDS} calls of \`vscode.lm.invokeTool\`, on ${cpus().length} cores of ${cpus()[0].model}.\n`,
     );
     console.log('| Tool | Input | Small, ms | Large, ms |\n| --- | --- | ---: | ---: |');
-    for (const [tool, inputs, round] of cases) {
+    for (const [tool, inputs, round] of cases.filter(([name]) => name.includes(process.argv[2] ?? ''))) {
       const small = (await median(round, 'small')).toFixed(0);
       const large = inputs.includes(' / ') ? (await median(round, 'large')).toFixed(0) : '';
       console.log(`| \`${tool}\` | ${inputs} | ${small} | ${large} |`);

@@ -6,7 +6,7 @@ import { project } from '../support/product';
 import { nbbHold, startNbb } from '../support/repls';
 import { type EditorWindow, hasEditor } from './rig/editor';
 import { bufferOf, callLm, connectCalva, controlCalva, patiently, runCommand, setSetting, showFile } from './stage';
-import { type Stage, startStage, statusBarText } from './stage';
+import { type Stage, startStage, statusBarTooltip } from './stage';
 
 const NAMES = ['shop', 'bank', 'blog'] as const;
 // Two windows use one key, as two Calvas would.
@@ -68,7 +68,7 @@ describe.runIf(hasEditor())('two windows on one daemon', () => {
         clients: [{ name: `${name}-agent` }],
       });
       for (const fact of [dirs[name], port, `${name}-agent`]) expect(stdout).toContain(fact);
-      await expect.poll(() => statusBarText(windowOf(name)), patiently).toContain(`:${port}`);
+      await expect.poll(() => statusBarTooltip(windowOf(name)), patiently).toContain(`port ${port}`);
     }
   });
 
@@ -80,10 +80,11 @@ describe.runIf(hasEditor())('two windows on one daemon', () => {
     expect(await evaluate('bank', 'owner', { replSessionKey: KEYS.blog })).toMatchObject({ isError: true });
   });
 
-  test("output with no session goes to all of its window's folders", async () => {
-    await multi.run(async (_, rig) => (await rig.calva.api()).repl.log({ category: 'otherOutput', text: 'notice' }));
-    for (const name of ['bank', 'blog']) await expect.poll(() => logOf(name, 'notice'), patiently).toEqual(['notice']);
-    expect(await logOf('shop', 'notice')).toEqual([]);
+  test('output with no session goes to the project where its author last evaluated', async () => {
+    const message = { category: 'otherOutput', text: 'notice', who: 'blog-agent' };
+    await multi.run(async (_, rig, message) => (await rig.calva.api()).repl.log(message), message);
+    await expect.poll(() => logOf('blog', 'notice'), patiently).toEqual(['notice']);
+    for (const name of ['shop', 'bank']) expect(await logOf(name, 'notice')).toEqual([]);
   });
 
   test('a Language Model call belongs to its window, and in doubt is refused', async () => {

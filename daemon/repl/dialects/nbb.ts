@@ -69,6 +69,10 @@ export const NBB: Dialect = {
   },
 
   async evaluate(wire, { code, ns, file, description, own }) {
+    if (own) {
+      const expression = `(calva-bd.nbb/load-text ${toEdn({ text: code, ns, file, limits: wire.limits })})`;
+      return { value: await wire.query<string>({ expression }, [PRINTER]) };
+    }
     await wire.install(PRINTER);
     const printing = `(calva-bd.nbb/last-result ${toEdn(wire.limits)})`;
     const sent = `${await switchingTo(wire, ns)}${transportable(code, ns)}\n${printing}`;
@@ -77,7 +81,6 @@ export const NBB: Dialect = {
       written: code,
       ns,
       description,
-      own,
       options: { ...PRINT_NOTHING, file },
     });
     return { ...outcome, ns: namespaceEntered(code) ?? outcome.ns };

@@ -5,12 +5,16 @@
     :names (vec (.list (java.io.File. ".")))
     :classPath (vec (some-> (babashka.classpath/get-classpath) not-empty (.split java.io.File/pathSeparator)))}
    :org.babashka/nbb
-   {:dialect :nbb
-    :pid js/process.pid
-    :directory (js/process.cwd)
-    :names (vec (.readdirSync (js/require "fs") "."))
-    :classPath (vec (.split (nbb.classpath/get-classpath) (.-delimiter (js/require "path"))))
-    :startedAt (js/Math.floor js/performance.timeOrigin)}
+   (let [history {#'*1 *1, #'*2 *2, #'*3 *3}
+         restore! #(doseq [[v value] history] (alter-var-root v (constantly value)))]
+     ;; All its clients share these. This runs once the server has taken our value, and before its next message.
+     (js/queueMicrotask #(js/process.nextTick restore!))
+     {:dialect :nbb
+      :pid js/process.pid
+      :directory (js/process.cwd)
+      :names (vec (.readdirSync (js/require "fs") "."))
+      :classPath (vec (.split (nbb.classpath/get-classpath) (.-delimiter (js/require "path"))))
+      :startedAt (js/Math.floor js/performance.timeOrigin)})
    :squint {} :cherry {} :joyride {} :scittle {} :lpy {} :cljr {}
    :cljs {:dialect :shadow}
    :clj

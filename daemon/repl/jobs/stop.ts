@@ -12,7 +12,9 @@ export const WHY_NOT_STOPPED: Record<Exclude<Stop, 'stopped'>, string> = {
   ignored:
     'It ignored the interrupt and still runs in the REPL. From Java 20, nREPL can stop a busy thread only when the ' +
     'JVM is started with -Djdk.attach.allowAttachSelf; otherwise it ends with the REPL.',
-  unanswered: 'The REPL did not answer the interrupt; it may still run. If it never ends, restart the REPL.',
+  unanswered:
+    "The REPL did not answer the interrupt; it may still run. Through Calva it may be waiting behind the user's own " +
+    'evaluation. If it never ends, restart the REPL.',
   unsupported:
     'This REPL cannot be interrupted, so it still runs, and the session is busy until it ends or the REPL is ' +
     'restarted. Its output and result will be in clojure_repl_output_log.',

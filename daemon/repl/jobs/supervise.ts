@@ -175,8 +175,8 @@ class Supervisor implements Turn {
   private logStart(): void {
     const { title, code } = this.task;
     const { repl } = this.session;
-    if (title && repl.announce) repl.announce(this.context.actor.who, title);
-    else if (title) this.log({ category: 'otherOutput', text: title });
+    if (title) repl.announce?.(this.context.actor.who, title);
+    if (title) this.log({ category: 'otherOutput', text: title });
     if (!code || repl.logs.code) return;
     if (code.description) this.log({ category: 'otherOutput', text: code.description });
     this.log({ category: 'evaluatedCode', text: code.text, ns: code.ns });

@@ -1,11 +1,9 @@
-// A way to a REPL. Calva (calva.ts) and a direct nREPL connection (direct.ts) both provide it.
+// A way to a REPL. Calva (calva/) and a direct nREPL connection (direct.ts) both provide it.
 import type { Dialect } from '../dialects/dialect';
 import type { Dictionary } from '../nrepl/bencode';
 import type { Evaluation, Outcome, SourceText, Stream } from '../nrepl/evaluation';
 import type { Lane } from '../nrepl/lanes';
 import type { ReplState } from './state';
-
-export { QUERY_MARK } from '../runtime/data';
 
 export interface Sender {
   /** Whose nREPL session to use, where callers have their own. */

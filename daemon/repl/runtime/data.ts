@@ -51,7 +51,10 @@ export class EventFilter {
   private held = '';
   private isInEvent = false;
 
-  constructor(private readonly onEvent: (event: unknown) => void) {}
+  constructor(
+    private readonly onEvent: (event: unknown) => void,
+    private readonly mark = EVENT_MARK,
+  ) {}
 
   /** Gives the part that is plain output. */
   push(piece: string): string {
@@ -66,11 +69,11 @@ export class EventFilter {
         continue;
       }
       text = this.held + text;
-      const start = text.indexOf(EVENT_MARK);
-      const end = start < 0 ? text.length - startOfMarkAtEnd(text) : start;
+      const start = text.indexOf(this.mark);
+      const end = start < 0 ? text.length - startOfMarkAtEnd(text, this.mark) : start;
       plain += text.slice(0, end);
       this.isInEvent = start >= 0;
-      [this.held, text] = this.isInEvent ? ['', text.slice(end + EVENT_MARK.length)] : [text.slice(end), ''];
+      [this.held, text] = this.isInEvent ? ['', text.slice(end + this.mark.length)] : [text.slice(end), ''];
     }
     return plain;
   }
@@ -81,8 +84,8 @@ export class EventFilter {
   }
 }
 
-function startOfMarkAtEnd(text: string): number {
-  let length = EVENT_MARK.length - 1;
-  while (length > 0 && !text.endsWith(EVENT_MARK.slice(0, length))) length--;
+function startOfMarkAtEnd(text: string, mark: string): number {
+  let length = mark.length - 1;
+  while (length > 0 && !text.endsWith(mark.slice(0, length))) length--;
   return length;
 }

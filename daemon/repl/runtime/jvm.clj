@@ -46,14 +46,16 @@
 
 (defn await-interrupted
   "Whether an interrupted evaluation ends. nREPL says so at once and moves the session to a new thread of the same name,
-  while the old one may run on."
+  while the old one may run on. The new one is left alone: it may be running the user's code by now."
   [session-id]
-  (let [me (Thread/currentThread)
-        thread-name (if session-id (str "nREPL-session-" session-id) (.getName me))
+  (let [thread-name (if session-id (str "nREPL-session-" session-id) (.getName (Thread/currentThread)))
         evaluating? (fn [^Thread t]
                       (some #(.contains (.getClassName ^StackTraceElement %) "interruptible_eval") (.getStackTrace t)))
-        threads (filterv (fn [^Thread t] (and (not= t me) (= thread-name (.getName t)) (evaluating? t)))
-                         (keys (Thread/getAllStackTraces)))
+        threads (->> (keys (Thread/getAllStackTraces))
+                     (filter (fn [^Thread t] (= thread-name (.getName t))))
+                     (sort-by (fn [^Thread t] (.getId t)))
+                     butlast
+                     (filterv evaluating?))
         ended? (fn [ms] (every? (fn [^Thread t] (.join t (long ms)) (not (.isAlive t))) threads))]
     (or (ended? 1000)
         (try

@@ -25,7 +25,8 @@ export const editorContext = defineTool({
     const context = await editor.ask(EditorContext, {});
     if (!context)
       throw new Failure('The active editor does not show a Clojure file.', 'Ask the user which file they mean.');
-    project.resolve(context.file as string);
+    // An untitled buffer is the window's own, and a jar's source is a dependency.
+    if (!/^(untitled|jar):/.test(context.file)) project.resolve(context.file);
     return context;
   },
 });

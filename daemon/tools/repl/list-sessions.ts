@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { CalvaSession } from '../../../protocol/messages/window';
+import type { CalvaSession } from '../../../protocol/messages/calva';
 import { START_A_REPL } from '../../repl/repls';
 import type { Session } from '../../repl/routes/repl';
 import { defineTool, Verbatim } from '../tool';

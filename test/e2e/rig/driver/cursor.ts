@@ -15,6 +15,10 @@ const mcp = {
  */
 export function poseAsCursor() {
   for (const { extensionPath, packageJSON } of vscode.extensions.all) {
-    if (!packageJSON.isBuiltin) createRequire(join(extensionPath, 'package.json'))('vscode').cursor = { mcp };
+    if (packageJSON.isBuiltin || packageJSON.name === 'driver') continue;
+    const api = createRequire(join(extensionPath, 'package.json'))('vscode');
+    api.cursor = { mcp };
+    // A fork may be built on a VS Code from before tools could give images.
+    if (packageJSON.name !== 'probe') delete api.LanguageModelDataPart;
   }
 }

@@ -1,0 +1,51 @@
+// A second, direct connection to the process behind one of Calva's sessions, for the work that is ours.
+import { type Lane, type Seat, takeSeat } from '../../nrepl/lanes';
+import { DirectRepl } from '../direct';
+import { greet, type Identity } from './aside';
+
+async function hasSession(direct: DirectRepl, session: string): Promise<boolean> {
+  if (!direct.server.ops.includes('ls-sessions')) return false;
+  const { sessions } = await direct.ask({ op: 'ls-sessions' });
+  return Array.isArray(sessions) && sessions.includes(session);
+}
+
+/** A port file may lead to another process than the one that Calva is connected to. */
+async function isSameProcess(direct: DirectRepl, { session, pid, directory }: Identity): Promise<boolean> {
+  const { surroundings } = direct.server;
+  return session ? hasSession(direct, session) : pid === surroundings.pid && directory === surroundings.directory;
+}
+
+export class Side extends DirectRepl {
+  static async among(candidates: DirectRepl[], identity: Identity): Promise<Side | undefined> {
+    for (const direct of candidates) {
+      if (!(await isSameProcess(direct, identity).catch(() => false))) continue;
+      const side = new Side(direct, identity.session);
+      const { code, ns, options } = greet(identity.session);
+      if (identity.session && direct.canInterrupt) await direct.ask({ op: 'eval', code, ns, ...options }, 20_000);
+      return side;
+    }
+    return undefined;
+  }
+
+  private constructor(
+    direct: DirectRepl,
+    private readonly calvaSession: string | undefined,
+  ) {
+    super(direct.server, direct.dialect);
+  }
+
+  /** False once Calva's session has been closed, or its process has ended. */
+  async isCurrent(): Promise<boolean> {
+    return this.isOpen && (!this.calvaSession || hasSession(this, this.calvaSession).catch(() => this.isOpen));
+  }
+
+  /** The lane's next work gets a new copy of Calva's session. */
+  renew(lane: Lane): void {
+    if (this.calvaSession) this.releaseLanes((other) => other === lane);
+  }
+
+  /** A copy has the `*e` of Calva's session, and the ClojureScript build and runtime that it has selected. */
+  protected override openSeat(lane: Lane): Promise<Seat> {
+    return this.calvaSession ? takeSeat(this.server.nrepl, this.calvaSession) : super.openSeat(lane);
+  }
+}
