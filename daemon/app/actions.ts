@@ -54,6 +54,7 @@ export type LaunchAction =
 export type ServerAction =
   | { type: 'server/review'; folder: string; asked: number }
   | { type: 'server/chosen'; folder: string; on: boolean }
+  | { type: 'server/looked'; folder: string; hasClojure: boolean }
   | { type: 'server/listening'; folder: string; asked: number; port: number; problem?: string }
   | { type: 'server/failed'; folder: string; problem: string };
 
@@ -68,6 +69,7 @@ export type Effect =
   | { type: 'open-folder'; folder: string }
   | { type: 'release-folder'; folder: string }
   | { type: 'release-caller'; callerId: string }
+  | { type: 'look-for-clojure'; folder: string }
   | { type: 'listen'; folder: string; ports: number[] }
   | { type: 'stop-listening'; folder: string }
   | { type: 'remove-port-file'; folder: string; port: number }
@@ -79,6 +81,7 @@ export type Effect =
 
 /** What effects resolve to. The others resolve to nothing. */
 export interface Results {
+  'look-for-clojure': boolean;
   listen: [port: number, portFileProblem?: string];
   'start-repl': Address;
   /** The reason, when that REPL ends by itself. */

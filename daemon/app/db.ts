@@ -27,6 +27,8 @@ export type Launch =
 export interface Folder {
   server: Server;
   launches: Partial<Record<ReplKind, Launch>>;
+  /** Looked up only when a window would start the server by itself. */
+  hasClojure?: boolean;
   fileSettings: Partial<Settings>;
   /** The settings in force. */
   settings: Settings;

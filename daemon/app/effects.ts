@@ -3,6 +3,7 @@ import { spawnDaemon } from '../../protocol/client/start';
 import { messageOf } from '../../protocol/failure';
 import type { OutputMessage, ReplKind } from '../../protocol/messages/daemon';
 import { within } from '../../protocol/platform/time';
+import { hasClojure } from '../project/has-clojure';
 import { ReplProcess } from '../repl/launch/process';
 import { log } from '../support/log';
 import type { Departure, Effect, ResultOf } from './actions';
@@ -55,6 +56,7 @@ const PERFORMERS: { [E in Effect as E['type']]: Performer<E> } = {
   },
   'release-folder': ({ folder }, { workspaces }) => take(workspaces, folder)?.close(),
   'release-caller': ({ callerId }, { workspaces }) => workspaces.forEach(({ repls }) => repls.release(callerId)),
+  'look-for-clojure': ({ folder }) => hasClojure(folder),
   listen: ({ folder, ports }, { listeners, sockets }) => {
     if (!listeners.has(folder)) listeners.set(folder, sockets.listenerFor(folder));
     return listeners.get(folder)!.listen(ports);

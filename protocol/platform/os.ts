@@ -127,8 +127,10 @@ export function spawnOrphan(node: string, args: string[], options: SpawnOptions)
 
 /** Signals this process, which was started detached, and all that it has started. Windows can only kill them. */
 export function endOwnTree(signal: NodeJS.Signals): void {
-  if (IS_WINDOWS) spawnSync('taskkill', ['/pid', String(process.pid), '/t', '/f'], { windowsHide: true });
-  else process.kill(-process.pid, signal);
+  if (!IS_WINDOWS) return void process.kill(-process.pid, signal);
+  spawnSync('taskkill', ['/pid', String(process.pid), '/t', '/f'], { windowsHide: true });
+  // Where taskkill is not allowed, Windows still ends a Node process's own children with it.
+  process.exit(1);
 }
 
 /** The folder that Claude Desktop reads its configuration from. */

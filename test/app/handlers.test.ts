@@ -17,6 +17,9 @@ const windowWith = (settings = {}) => ({
   folders: [{ path: folder, settings }],
 });
 
+const automatic = { settings: { ...newFolder.settings, autoStartMCPServer: true } };
+const window = { windows: { w: windowWith() } };
+
 const open = (facts = {}, rest = {}) => ({ ...emptyDb, folders: { [folder]: { ...newFolder, ...facts } }, ...rest });
 const kept = (facts) => ({ remembered: { [folder]: facts } });
 const on = (type, fields = {}) => ({ type, folder, ...fields });
@@ -90,6 +93,30 @@ const ROWS: [string, any, any, { db?: any; dxs?: string[]; fxs?: string[] }][] =
     on('server/review', { asked: 0 }),
     {},
   ],
+  [
+    'a window first looks for Clojure',
+    open(automatic, window),
+    on('server/review', { asked: 0 }),
+    { fxs: ['look-for-clojure'] },
+  ],
+  [
+    'and starts it if there is some',
+    open({ ...automatic, hasClojure: true }, window),
+    on('server/review', { asked: 0 }),
+    { fxs: ['listen'] },
+  ],
+  [
+    'but not if there is none',
+    open({ ...automatic, hasClojure: false }, window),
+    on('server/review', { asked: 0 }),
+    {},
+  ],
+  [
+    'unless the user says so',
+    open({ hasClojure: false }, { ...window, ...kept({ choice: 'started' }) }),
+    on('server/review', { asked: 0 }),
+    { fxs: ['listen'] },
+  ],
   ['it stops when nobody holds it', open(listening), on('server/review', { asked: 0 }), { fxs: ['stop-listening'] }],
   [
     'it stays on its port',
@@ -149,6 +176,14 @@ test.each(ROWS)('%s', (_, db, action, { db: expected = {}, dxs = [], fxs = [] })
   expect({ dxs: types(decision.dxs), fxs: types(decision.fxs) }).toEqual({ dxs, fxs });
   expect(decision.db ?? db).toMatchObject(expected);
   expect(db).toEqual(before);
+});
+
+test.each([
+  [{}, [9, 7, 0]],
+  [{ '/other': { last: { asked: 9, port: 9 } } }, [7, 9, 0]],
+])('a folder that missed its port gets it back, unless it is now the port of another: %j', (others, ports) => {
+  const remembered = { ...others, [folder]: { last: { asked: 9, port: 7 } } };
+  expect(handle(open({}, { ...client, remembered }), on('server/review', { asked: 9 })).fxs).toMatchObject([{ ports }]);
 });
 
 test("a logged action does not show the caller's environment", () => {

@@ -9,6 +9,8 @@ import { freshHome, SOON } from '../support/served';
 import { greetDaemon, openWindow } from '../support/window';
 
 const PORT_FILE = '.calva/mcp-server/port';
+// Windows has no signals or modes, and does not delete a folder that a process runs in.
+const unixTest = test.skipIf(process.platform === 'win32');
 const balance = (agent) => agent.call('clojure_balance_brackets', { text: '1' });
 
 test('twenty simultaneous starts over a stale socket give one daemon', async () => {
@@ -114,7 +116,7 @@ test('it exits when idle, but not while a folder is up or an evaluation runs', a
   expect(existsSync(join(home.dir, 'daemon.sock'))).toBe(false);
 });
 
-test('on SIGTERM it removes its own socket and port files, and no others', async () => {
+unixTest('on SIGTERM it removes its own socket and port files, and no others', async () => {
   const [home, ours, taken] = [freshHome(), project(), project()];
   for (const dir of [ours, taken]) await home.cli(['up', dir]);
   write(taken, { [PORT_FILE]: '1' });
@@ -126,7 +128,7 @@ test('on SIGTERM it removes its own socket and port files, and no others', async
   ]);
 });
 
-test('it cleans up just the same while clients come and go', async () => {
+unixTest('it cleans up just the same while clients come and go', async () => {
   const [home, dir] = [freshHome(), project()];
   for (let round = 0; round < 3; round++) {
     await home.cli(['up', dir]);
@@ -138,7 +140,7 @@ test('it cleans up just the same while clients come and go', async () => {
   }
 });
 
-test("a daemon that has lost its socket leaves, and spares its successor's", async () => {
+unixTest("a daemon that has lost its socket leaves, and spares its successor's", async () => {
   const home = freshHome();
   await home.cli(['restart']);
   const { pid } = await home.status();
@@ -173,7 +175,7 @@ test('state of format 1 opens, and a state file that cannot be read is set aside
   expect(readdirSync(home.dir).filter((name) => name.startsWith('state.json.unreadable'))).toHaveLength(1);
 });
 
-test('a deleted folder fails only its own calls', async () => {
+unixTest('a deleted folder fails only its own calls', async () => {
   const [home, gone] = [freshHome(), project()];
   const [orphan, other] = [await home.connect(gone), await home.connect(project())];
   rmSync(gone, { recursive: true });
@@ -181,7 +183,7 @@ test('a deleted folder fails only its own calls', async () => {
   expect((await balance(other)).isError).toBe(false);
 });
 
-test('a read-only folder is served, and only writing to it fails', async () => {
+unixTest('a read-only folder is served, and only writing to it fails', async () => {
   const [home, dir, dist] = [freshHome(), project({ 'a.clj': '(def a 1)' }), otherBuild({})];
   // Root may write anywhere, so then the daemon runs as nobody.
   const user = process.getuid!() === 0 ? { uid: 65534, gid: 65534 } : {};

@@ -6,6 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 export const DIST = join(ROOT, 'dist');
@@ -78,10 +79,14 @@ export class Home {
     return JSON.parse((await this.cli(['status', '--json'])).stdout);
   }
 
-  async connect(cwd, { args = [], name = 'test-agent', relay = [RELAY], env = {} }: any = {}) {
-    const client = new Client({ name, version: '1' });
+  async connect(
+    cwd,
+    { args = [], name = 'test-agent', relay = [RELAY], env = {}, node = process.execPath, roots }: any = {},
+  ) {
+    const client = new Client({ name, version: '1' }, roots && { capabilities: { roots: { listChanged: true } } });
+    if (roots) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots.map((uri) => ({ uri })) }));
     this.clients.push(client);
-    const command = { command: process.execPath, args: [...relay, ...args], cwd, env: { ...this.env, ...env } };
+    const command = { command: node, args: [...relay, ...args], cwd, env: { ...this.env, ...env } };
     await client.connect(new StdioClientTransport({ ...command, stderr: 'ignore' }));
     const call = async (tool, input = {}, options?) =>
       parseResult(await client.callTool({ name: tool, arguments: input }, undefined, options));
@@ -103,8 +108,6 @@ export class Home {
   }
 
   async dispose() {
-    // A relay may be starting a daemon, which `stop` would miss.
-    await Promise.allSettled(this.clients.map((client) => client.ping({ timeout: 10_000 })));
     await Promise.all(this.clients.splice(0).map((client) => client.close()));
     await this.cli(['stop']);
   }

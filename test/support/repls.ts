@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readIfPresent } from '../../protocol/platform/files';
 import { clojureClasspath } from './needs';
@@ -41,12 +41,13 @@ export const startJvm = (dir, jvmArgs: string[] = []) =>
 export const startNbb = (dir) =>
   start(dir, process.execPath, [
     resolve(import.meta.dirname, '../../node_modules/nbb/cli.js'),
-    ...'-cp src:test nrepl-server :host 127.0.0.1 :port 0'.split(' '),
+    ...['-cp', `src${delimiter}test`],
+    ...'nrepl-server :host 127.0.0.1 :port 0'.split(' '),
   ]);
 
 /** Code that keeps nbb busy until `release` is called. */
 export function nbbHold() {
   const flag = resolve(scratch(), 'released');
-  const code = `(loop [] (when-not (.existsSync (js/process.getBuiltinModule "fs") "${flag}") (recur)))`;
+  const code = `(loop [] (when-not (.existsSync (js/process.getBuiltinModule "fs") ${JSON.stringify(flag)}) (recur)))`;
   return { code, release: () => writeFileSync(flag, '') };
 }
