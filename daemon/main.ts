@@ -3,6 +3,7 @@ import { thisBuild } from '../protocol/build';
 import { isCalledOff, tellStarter } from '../protocol/client/start';
 import { newSecret } from '../protocol/transport/address';
 import { Runtime } from './app/runtime';
+import { recover } from './edit/recovery';
 import { claimSocket } from './server/claim';
 import { ControlServer } from './server/control';
 import { removePortFile } from './server/mcp/port-file';
@@ -22,7 +23,10 @@ async function main(): Promise<void> {
     removeControlSocket: () => claim?.remove(),
   });
   const control = new ControlServer(runtime, secret);
-  const start = (): void => runtime.store.dispatch([{ type: 'daemon/started', stored: runtime.stateFile.load() }]);
+  const start = async (): Promise<void> => {
+    await recover(runtime.journal);
+    runtime.store.dispatch([{ type: 'daemon/started', stored: runtime.stateFile.load() }]);
+  };
   const claim = await claimSocket(secret, start, (channel) => control.accept(channel));
   // Only now: a `stop` that comes later finds the socket.
   const ticket = process.argv[2];

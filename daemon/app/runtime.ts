@@ -1,5 +1,7 @@
 // The imperative shell: the store, and the resources that its effects own.
+import { join } from 'node:path';
 import type { ReplKind } from '../../protocol/messages/daemon';
+import { home } from '../../protocol/platform/paths';
 import { endsWithin } from '../../protocol/platform/time';
 import type { SettingName, Settings } from '../../protocol/settings';
 import type { Channel } from '../../protocol/transport/ipc';
@@ -22,7 +24,7 @@ const NBB_START_MS = 10_000;
 
 export class Runtime implements Resources {
   readonly activity = new Activity();
-  readonly journal = new Journal();
+  readonly journal = new Journal(join(home(), 'edits'));
   readonly stateFile = new StateFile();
   readonly windows = new Map<string, Window>();
   /** The control connection of each MCP client's relay. */

@@ -1,35 +1,82 @@
 // The editing engine, as tools see it.
-import { type FileEdit, type PlannedFile, runBatch } from './batch';
+import { Failure } from '../../protocol/failure';
+import { Batch, type FileEdit } from './batch';
+import { type FileChange, pathsOf, planChanges } from './computed';
 import type { EditContext } from './context';
-import { reportFiles } from './report';
+import { withFiles } from './locks';
+import { keepOutline } from './outlines';
+import { type PlannedFile, wasRepaired } from './planned';
+import { type FileReport, reportFiles } from './report';
+import { ChangedOnDisk } from './swap';
+import { commit } from './transaction';
+import { undo, type Undone } from './undo';
+import { isChanged } from './write';
 
-export interface Applied {
-  files: PlannedFile[];
-  /** What the agent is told about each file. */
-  reports: object[];
-  editId?: string;
+/** An agent's edits are planned anew when another program writes one of their files first. */
+const ATTEMPTS = 5;
+
+export interface ApplyOptions {
+  dryRun?: boolean;
+  /** Whether the reports have diffs. */
+  diff?: boolean;
 }
 
-export interface Undone {
-  id: string;
-  files: { path: string; saved: boolean; removed: boolean }[];
+export interface Applied {
+  /** Absent when nothing was written. */
+  editId?: string;
+  /** Each file's new text, which is undefined for a removed one. */
+  texts: Map<string, string | undefined>;
+  /** What the agent is told about each file. */
+  reports: FileReport[];
+  wasRepaired: boolean;
 }
 
 export class Edits {
   constructor(private readonly context: EditContext) {}
 
-  async apply(edits: FileEdit[], dryRun: boolean): Promise<Applied> {
-    const { files, editId } = await runBatch(this.context, edits, dryRun);
-    return { files, editId, reports: await reportFiles(this.context, files, dryRun) };
+  async apply(edits: FileEdit[], options: ApplyOptions): Promise<Applied> {
+    const batch = await Batch.of(this.context, edits);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.run(batch.paths, () => batch.plan(), options);
+      } catch (error) {
+        if (!(error instanceof ChangedOnDisk) || attempt === ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  /** Makes computed changes as one batch, or refuses if a file's text is not the one that they were computed from. */
+  applyChanges(changes: FileChange[], options: ApplyOptions = {}): Promise<Applied> {
+    return this.run(pathsOf(changes), () => planChanges(this.context.project, changes), options);
   }
 
   /** Takes back the batch with this id, or the actor's last. */
-  async undo(editId?: string): Promise<Undone> {
-    const { journal, project, actor } = this.context;
-    const record = journal.find(actor, editId);
-    for (const { path } of record.files) project.resolve(path);
-    const written = await journal.undo(record, project);
-    const files = record.files.map(({ path, created }, i) => ({ path, saved: written[i]!.saved, removed: created }));
-    return { id: record.id, files };
+  undo(editId?: string): Promise<Undone> {
+    return undo(this.context, editId);
+  }
+
+  private async run(paths: string[], plan: () => Promise<PlannedFile[]>, options: ApplyOptions): Promise<Applied> {
+    const [files, editId] = await withFiles(paths, async () => {
+      const planned = await plan();
+      return [planned, options.dryRun ? undefined : await this.write(planned.filter(isChanged))] as const;
+    });
+    return {
+      editId,
+      texts: new Map(files.map(({ document, text }) => [document.path, text])),
+      reports: await reportFiles(this.context, files, options),
+      wasRepaired: files.some(wasRepaired),
+    };
+  }
+
+  private async write(files: PlannedFile[]): Promise<string | undefined> {
+    const { journal, actor, project, signal } = this.context;
+    if (files.length === 0) return undefined;
+    if (signal.aborted) throw new Failure('The call was cancelled, so no file was changed.');
+    const { record, saved } = await commit(journal, { actor, folder: project.folder }, files);
+    for (const [i, file] of files.entries()) {
+      file.saved = saved[i];
+      if (file.outline) keepOutline(file.document.path, file.text!, file.outline);
+    }
+    return record.id;
   }
 }

@@ -1,98 +1,143 @@
-// What it takes to undo recent edits. It lives in memory, so it ends with the daemon.
+// The recent batches, one private file each. A batch is recorded as pending before its first write.
 import { createHash, randomBytes } from 'node:crypto';
-import { Failure } from '../../protocol/failure';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
 import { MB } from '../../protocol/limits';
-import { applySplices, invert } from '../clojure/syntax/splice';
-import { requireWritable } from '../project/disk';
-import type { Project } from '../project/project';
-import { type Actor, isSameActor } from '../support/actor';
-import { withFiles } from './locks';
-import { commit, removeEmptyDirectories, type Write, type Written } from './transaction';
+import { syncFolder } from '../../protocol/platform/os';
+import { ensurePrivateDirectory } from '../../protocol/platform/paths';
+import { log } from '../support/log';
+import { asideName, parseJson } from '../support/stored';
+import type { EditRecord, FileRecord, Heading } from './record';
+import { sync } from './swap';
 
-const MAX_RECORDS = 1000;
-const MAX_BYTES = 64 * MB;
+const FORMAT = 1;
+const FILE_NAME = /^(\d{13})-([0-9a-f]{8})\.(jsonl|pending)$/;
 
-interface FileRecord {
-  path: string;
-  digest: string;
-  created: boolean;
-  madeDirectory?: string;
-  /** Bytes, as a slice of a string would keep the whole file in memory. */
-  inverse: { start: number; end: number; bytes: Buffer }[];
+export interface JournalLimits {
+  records: number;
+  bytes: number;
 }
 
-export interface EditRecord {
-  id: string;
-  owner: Actor;
-  files: FileRecord[];
+interface Kept {
+  name: string;
   bytes: number;
+  /** Null when a later release wrote it. */
+  heading?: Heading | null;
 }
 
 export const digestOf = (text: string | Buffer): string => createHash('sha1').update(text).digest('base64');
 
+const nameOf = ({ time, id }: Heading, state: 'jsonl' | 'pending'): string => `${time}-${id}.${state}`;
+
 export class Journal {
-  private readonly records = new Map<string, EditRecord>();
+  /** By id, oldest first. */
+  private index?: Map<string, Kept>;
   private bytes = 0;
+  private lastTime = 0;
 
-  record(owner: Actor, writes: Write[], written: Written[]): string {
-    const files = writes.map(({ document, text, splices }, i) => ({
-      path: document.path,
-      digest: digestOf(written[i]!.content ?? text!),
-      created: document.text === undefined,
-      madeDirectory: written[i]!.madeDirectory,
-      inverse: invert(document.text ?? '', splices).map(({ start, end, text: old }) => ({
-        start,
-        end,
-        bytes: Buffer.from(old),
-      })),
-    }));
-    const bytes = files.flatMap(({ inverse }) => inverse).reduce((sum, part) => sum + part.bytes.length + 100, 0);
-    const id = randomBytes(4).toString('hex');
-    this.records.set(id, { id, owner, files, bytes });
-    this.bytes += bytes;
-    for (const oldest of this.records.values()) {
-      if (oldest.id === id || (this.records.size <= MAX_RECORDS && this.bytes <= MAX_BYTES)) break;
-      this.forget(oldest);
+  constructor(
+    private readonly dir: string,
+    private readonly limits: JournalLimits = { records: 1000, bytes: 64 * MB },
+  ) {}
+
+  /** An id and a time for a new batch. The times rise even if the clock does not. */
+  stamp(): Pick<Heading, 'id' | 'time'> {
+    this.kept();
+    this.lastTime = Math.max(Date.now(), this.lastTime + 1);
+    return { id: randomBytes(4).toString('hex'), time: this.lastTime };
+  }
+
+  /** One swap is whole by itself, so only the record of several must survive a power cut. */
+  async begin({ files, ...heading }: EditRecord): Promise<void> {
+    if (!fs.existsSync(this.dir)) ensurePrivateDirectory(this.dir);
+    const file = fs.openSync(join(this.dir, nameOf(heading, 'pending')), 'wx', 0o600);
+    try {
+      fs.writeFileSync(file, `${JSON.stringify({ format: FORMAT, ...heading })}\n${JSON.stringify(files)}\n`);
+      if (files.length === 1) return;
+      await sync(file);
+      syncFolder(this.dir);
+    } finally {
+      fs.closeSync(file);
     }
-    return id;
   }
 
-  find(owner: Actor, id?: string): EditRecord {
-    const record = id
-      ? this.records.get(id)
-      : [...this.records.values()].findLast((other) => isSameActor(other.owner, owner));
-    if (record) return record;
-    throw new Failure(
-      id ? `There is no edit ${id} to undo.` : 'This client has no edit to undo.',
-      'Give the edit-id of an edit that has not been undone. Edits are forgotten when the daemon restarts.',
-    );
+  /** An undo leaves no record, and takes with it that of the batch that it undid. */
+  finish(record: EditRecord): void {
+    if (record.undoes) {
+      this.forget(record.undoes);
+      return this.abandon(record);
+    }
+    const heading = { ...record, files: undefined };
+    const [kept, name] = [this.kept(), nameOf(heading, 'jsonl')];
+    fs.renameSync(join(this.dir, nameOf(heading, 'pending')), join(this.dir, name));
+    this.keep(kept, heading.id, { name, heading, bytes: fs.statSync(join(this.dir, name)).size });
+    for (const id of kept.keys()) {
+      if (id === heading.id || (kept.size <= this.limits.records && this.bytes <= this.limits.bytes)) break;
+      this.forget(id);
+    }
   }
 
-  undo(record: EditRecord, project: Project): Promise<Written[]> {
-    const paths = record.files.map(({ path }) => path);
-    return withFiles(paths, async () => {
-      const writes = await Promise.all(record.files.map((file) => reversal(file, project)));
-      const written = await commit(writes);
-      for (const { path, madeDirectory } of record.files.toReversed()) removeEmptyDirectories(path, madeDirectory);
-      this.forget(record);
-      return written;
-    });
+  abandon(heading: Heading): void {
+    fs.rmSync(join(this.dir, nameOf(heading, 'pending')), { force: true });
   }
 
-  private forget({ id, bytes }: EditRecord): void {
-    if (this.records.delete(id)) this.bytes -= bytes;
+  /** The batches that were begun and neither finished nor abandoned. */
+  pending(): EditRecord[] {
+    return this.names('pending').flatMap((name) => this.read(name) ?? []);
   }
-}
 
-async function reversal({ path, digest, created, inverse }: FileRecord, project: Project): Promise<Write> {
-  const document = await project.document(path);
-  if (document.text === undefined || digestOf(document.text) !== digest) {
-    throw new Failure(
-      `${path} has changed since that edit, and undoing it would lose the later change.`,
-      'Undo the later edits first, or make a new edit that restores the form.',
-    );
+  *newestFirst(): Generator<Heading> {
+    for (const kept of [...this.kept().values()].reverse()) {
+      kept.heading ??= this.read(kept.name, false) ?? null;
+      if (kept.heading) yield kept.heading;
+    }
   }
-  if (document.disk) requireWritable(path);
-  const splices = inverse.map(({ start, end, bytes }) => ({ start, end, text: bytes.toString() }));
-  return { document, splices, text: created ? undefined : applySplices(document.text, splices) };
+
+  record(id: string): EditRecord | undefined {
+    const kept = this.kept().get(id);
+    return kept && this.read(kept.name);
+  }
+
+  private names(state: string): string[] {
+    const names = fs.existsSync(this.dir) ? fs.readdirSync(this.dir) : [];
+    return names.filter((name) => FILE_NAME.exec(name)?.[3] === state).sort();
+  }
+
+  private kept(): Map<string, Kept> {
+    if (this.index) return this.index;
+    const index = new Map<string, Kept>();
+    for (const name of this.names('jsonl')) {
+      const [, time, id] = FILE_NAME.exec(name)!;
+      this.keep(index, id!, { name, bytes: fs.statSync(join(this.dir, name)).size });
+      this.lastTime = Number(time);
+    }
+    return (this.index = index);
+  }
+
+  private keep(index: Map<string, Kept>, id: string, kept: Kept): void {
+    index.set(id, kept);
+    this.bytes += kept.bytes;
+  }
+
+  private forget(id: string): void {
+    const kept = this.kept().get(id);
+    if (!kept) return;
+    fs.rmSync(join(this.dir, kept.name), { force: true });
+    this.kept().delete(id);
+    this.bytes -= kept.bytes;
+  }
+
+  private read(name: string, withFiles = true): EditRecord | undefined {
+    const path = join(this.dir, name);
+    if (!fs.existsSync(path)) return undefined;
+    const bytes = fs.readFileSync(path);
+    const split = bytes.indexOf('\n') + 1;
+    const heading = parseJson(bytes.toString('utf8', 0, split)) as (Heading & { format?: number }) | undefined;
+    if ((heading?.format ?? 0) > FORMAT) return undefined;
+    const files = withFiles ? parseJson(bytes.toString('utf8', split)) : [];
+    if (heading?.format === FORMAT && Array.isArray(files)) return { ...heading, files: files as FileRecord[] };
+    log.warn(`${path} could not be read, and is set aside.`);
+    fs.renameSync(path, asideName(path));
+    return undefined;
+  }
 }

@@ -1,138 +1,133 @@
-// Writes a set of files whole or not at all.
-import { mkdirSync, rmdirSync, rmSync } from 'node:fs';
+// Writes a set of files whole or not at all: record, stage, edit the buffers, swap, save.
 import { dirname } from 'node:path';
 import { explain, Failure, messageOf } from '../../protocol/failure';
-import { EditBuffer, SaveBuffer } from '../../protocol/messages/window';
-import { isInside, type StagedWrite, stageWrite, writeAtomically } from '../../protocol/platform/files';
-import { invert, type Splice } from '../clojure/syntax/splice';
-import { WINDOW_ANSWER_MS } from '../editor/window';
-import { readBytes } from '../project/disk';
-import type { Document, OpenBuffer } from '../project/documents';
+import { syncFolder } from '../../protocol/platform/os';
+import { invert } from '../clojure/syntax/splice';
+import type { OpenBuffer } from '../project/documents';
+import { log } from '../support/log';
+import { Slices } from '../support/slices';
+import { bufferFor, editBuffer, saveBuffer } from './buffers';
+import type { Journal } from './journal';
+import { type EditRecord, type FileRecord, type Heading, temporaryFor } from './record';
+import { discard, removeEmptyFolders, stage, stageAndSwap, swap, type Swap } from './swap';
+import { recordOf, swapOf, type Write } from './write';
 
-export interface Write {
-  document: Document;
-  /** Undefined removes the file. */
-  text: string | undefined;
-  splices: Splice[];
+/** Files that are synced together share the wait for the disk. */
+const STAGED_AT_ONCE = 16;
+
+export interface Committed {
+  record: EditRecord;
+  /** For each write. False when its text is only in an editor's buffer. */
+  saved: boolean[];
 }
 
-export interface Written {
-  saved: boolean;
-  /** The new text, encoded, if it went to the disk. */
-  content?: Buffer;
-  /** The outermost directory that had to be made for it. */
-  madeDirectory?: string;
+interface Step {
+  write: Write;
+  swap: Swap;
+  file: FileRecord;
+  buffer?: OpenBuffer;
+  /** The buffer's version after the edit. */
+  version?: number;
 }
 
-export function removeEmptyDirectories(path: string, madeDirectory: string | undefined): void {
-  try {
-    for (let dir = dirname(path); madeDirectory && isInside(madeDirectory, dir); dir = dirname(dir)) rmdirSync(dir);
-  } catch {
-    // Something else lives there now.
+class Transaction {
+  private readonly undos: (() => Promise<unknown>)[] = [];
+  private readonly onDisk: Step[];
+
+  constructor(
+    private readonly steps: Step[],
+    private readonly slices: Slices,
+  ) {
+    this.onDisk = steps.filter(({ buffer }) => !buffer);
   }
-}
 
-/** Saving a buffer would let the editor reformat it, so a clean one is written on disk and reloads. */
-function bufferFor({ document: { buffer }, text }: Write): OpenBuffer | undefined {
-  return buffer && text !== undefined && (buffer.dirty || !buffer.reformatsOnSave) ? buffer : undefined;
-}
-
-const changedMeanwhile = (path: string): Failure =>
-  new Failure(`${path} changed while the edit was being made, so nothing was written.`, 'Send the edit again.');
-
-async function editBuffer({ window }: OpenBuffer, path: string, version: number, splices: Splice[]): Promise<number> {
-  const changes = splices.map(({ start, end, text }) => ({ start, end, text }));
-  const edited = await window.ask(EditBuffer, { path, version, changes, expires: Date.now() + WINDOW_ANSWER_MS / 2 });
-  if (!edited) throw changedMeanwhile(path);
-  return edited.version;
-}
-
-/** The file's own bytes around the new ones, which also spares encoding a large file again. */
-function bytesOf({ document: { disk, buffer }, text, splices }: Write): Buffer {
-  if (!disk || buffer?.dirty) return Buffer.from(text!);
-  const parts: Buffer[] = [];
-  let [kept, keptBytes, offset] = [0, 0, disk.bomBytes];
-  for (const { start, end, text: added } of splices) {
-    offset += Buffer.byteLength(disk.text.slice(kept, start));
-    parts.push(disk.bytes.subarray(keptBytes, offset), Buffer.from(added));
-    keptBytes = offset += Buffer.byteLength(disk.text.slice(start, end));
-    kept = end;
-  }
-  return Buffer.concat([...parts, disk.bytes.subarray(keptBytes)]);
-}
-
-async function save(write: Write, buffer: OpenBuffer, version: number): Promise<boolean> {
-  if (buffer.dirty) return false;
-  const { path } = write.document;
-  try {
-    const { saved, altered } = await buffer.window.ask(SaveBuffer, { path, version });
-    if (saved && altered) writeAtomically(path, bytesOf(write));
-    return saved;
-  } catch {
-    return false;
-  }
-}
-
-async function rollBack(undos: (() => unknown)[], error: unknown): Promise<never> {
-  const left: string[] = [];
-  for (const undo of undos.reverse()) {
-    try {
-      await undo();
-    } catch (undoError) {
-      left.push(explain(undoError));
+  async run(): Promise<void> {
+    for (let at = 0; at < this.onDisk.length; at += STAGED_AT_ONCE) {
+      const group = this.onDisk.slice(at, at + STAGED_AT_ONCE);
+      const outcomes = await Promise.allSettled(group.map((step) => stage(step.swap)));
+      for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
     }
-  }
-  if (left.length > 0) {
-    throw new Failure(
-      `${messageOf(error)} Rolling back failed too: ${left.join(' ')}`,
-      'Read the files to see their state.',
-    );
-  }
-  if (error instanceof Failure) throw error;
-  throw new Failure(`Writing failed, so no file was changed: ${messageOf(error)}.`, 'Remove the cause and try again.');
-}
-
-export async function commit(writes: Write[]): Promise<Written[]> {
-  const undos: (() => unknown)[] = [];
-  const onDisk = new Map<Write, Omit<Written, 'saved'>>();
-  const versions = new Map<Write, number>();
-  try {
-    const staged = new Map<Write, StagedWrite>();
-    const toDisk = writes.filter((write) => !bufferFor(write));
-    for (const write of toDisk.filter(({ text }) => text !== undefined)) {
-      const { path, disk } = write.document;
-      const made = disk ? undefined : mkdirSync(dirname(path), { recursive: true });
-      undos.push(() => removeEmptyDirectories(path, made));
-      const bytes = bytesOf(write);
-      onDisk.set(write, { madeDirectory: made, content: bytes.subarray(disk?.bomBytes) });
-      const stage = stageWrite(path, bytes);
-      staged.set(write, stage);
-      undos.push(() => stage.discard());
-    }
-    for (const write of writes) {
-      const buffer = bufferFor(write);
+    for (const step of this.steps) {
+      const { buffer, write } = step;
       if (!buffer) continue;
       const { path } = write.document;
-      const version = await editBuffer(buffer, path, buffer.version, write.splices);
-      versions.set(write, version);
-      undos.push(() => editBuffer(buffer, path, version, invert(buffer.text, write.splices)));
+      const version = (step.version = await editBuffer(buffer, path, buffer.version, write.splices));
+      this.undos.push(() => editBuffer(buffer, path, version, invert(buffer.text, write.splices)));
     }
-    for (const write of toDisk) {
-      const { path, disk } = write.document;
-      const present = readBytes(path);
-      if (present && disk ? !present.equals(disk.bytes) : present || disk) throw changedMeanwhile(path);
-      if (write.text === undefined) rmSync(path);
-      else staged.get(write)!.commit();
-      undos.push(() => (disk ? writeAtomically(path, disk.bytes) : rmSync(path)));
+    for (const step of this.onDisk) {
+      swap(step.swap);
+      this.undos.push(() => stageAndSwap({ ...step.swap, from: step.swap.to, to: step.swap.from }));
+      if (this.onDisk.length > 1 && this.slices.isOver) await this.slices.next();
     }
-  } catch (error) {
-    return rollBack(undos, error);
   }
-  return Promise.all(
-    writes.map(async (write) => {
-      const buffer = bufferFor(write);
-      const saved = !buffer || (await save(write, buffer, versions.get(write)!));
-      return { saved, ...onDisk.get(write) };
-    }),
-  );
+
+  /** Gives the reasons why some writes could not be taken back. */
+  async rollBack(): Promise<string[]> {
+    const left: string[] = [];
+    for (const undo of this.undos.toReversed()) await undo().catch((error: unknown) => left.push(explain(error)));
+    for (const { swap: one, file } of this.onDisk.toReversed()) {
+      discard(one);
+      if (file.created) removeEmptyFolders(file.path, file.ownFolder);
+    }
+    return left;
+  }
+
+  /** The batch has happened, so nothing here may fail it. */
+  async settle(): Promise<boolean[]> {
+    const saved = await Promise.all(
+      this.steps.map(async ({ buffer, version, swap: one }) => !buffer || saveBuffer(buffer, version!, one)),
+    );
+    for (const dir of this.steps.length > 1 ? new Set(this.onDisk.map(({ file }) => dirname(file.path))) : []) {
+      try {
+        syncFolder(dir);
+      } catch (error) {
+        log.warn(`${dir} could not be synced: ${messageOf(error)}`);
+      }
+      if (this.slices.isOver) await this.slices.next();
+    }
+    for (const { file } of this.onDisk) if (!file.digest) removeEmptyFolders(file.path, file.ownFolder);
+    return saved;
+  }
+}
+
+function failureOf(error: unknown, left: string[]): Failure {
+  if (left.length > 0) {
+    const message = `${messageOf(error)} Rolling back failed too: ${left.join(' ')}`;
+    return new Failure(message, 'Read the files to see their state.');
+  }
+  if (error instanceof Failure) return error;
+  return new Failure(`Writing failed, so no file was changed: ${messageOf(error)}.`, 'Remove the cause and try again.');
+}
+
+/** The caller holds the locks of the files. */
+export async function commit(
+  journal: Journal,
+  about: Pick<Heading, 'actor' | 'folder' | 'undoes'>,
+  writes: Write[],
+): Promise<Committed> {
+  const [stamp, slices] = [journal.stamp(), new Slices()];
+  const steps: Step[] = [];
+  for (const [position, write] of writes.entries()) {
+    const one = swapOf(write, temporaryFor(stamp.id, position, write.document.path));
+    steps.push({ write, swap: one, file: recordOf(write, one), buffer: bufferFor(write) });
+    if (slices.isOver) await slices.next();
+  }
+  const files = steps.map(({ file }) => file);
+  const record = { ...stamp, ...about, paths: files.map(({ path }) => path), files };
+  const transaction = new Transaction(steps, slices);
+  try {
+    await journal.begin(record);
+    await transaction.run();
+  } catch (error) {
+    const left = await transaction.rollBack();
+    journal.abandon(record);
+    throw failureOf(error, left);
+  }
+  const saved = await transaction.settle();
+  try {
+    journal.finish(record);
+  } catch (error) {
+    log.warn(`Edit ${record.id} is made, but the journal could not keep it: ${messageOf(error)}`);
+  }
+  return { record, saved };
 }

@@ -45,7 +45,7 @@ function claimOn(path: string, secret: string): Claim {
 /** Undefined when another daemon has the socket. `onWon` runs before any client can connect. */
 export async function claimSocket(
   secret: string,
-  onWon: () => void,
+  onWon: () => Promise<void>,
   onChannel: (channel: Channel) => void,
 ): Promise<Claim | undefined> {
   ensurePrivateDirectory(home());
@@ -60,7 +60,7 @@ export async function claimSocket(
     writeAtomically(secretPath(), secret, 0o600);
     const path = socketPath();
     if (SOCKETS_ARE_FILES) rmSync(path, { force: true });
-    onWon();
+    await onWon();
     await listen(path, onChannel);
     if (SOCKETS_ARE_FILES) chmodSync(path, 0o600);
     return claimOn(path, secret);

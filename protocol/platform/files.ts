@@ -46,33 +46,8 @@ export function readIfPresent(path: string): string | undefined {
   return fs.statSync(path, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(path, 'utf8') : undefined;
 }
 
-export interface StagedWrite {
-  commit(): void;
-  discard(): void;
-}
-
-/**
- * Writes the content beside `path`; `commit` then swaps it in with one rename. Unlike write-file-atomic's
- * synchronous write, this notices the short write of a full disk, and lets a batch stage all before it swaps any.
- */
-export function stageWrite(path: string, content: string | Buffer, newFileMode = 0o666): StagedWrite {
-  const temporary = join(dirname(path), `.calva-bd-${randomBytes(6).toString('hex')}.tmp`);
-  const discard = (): void => fs.rmSync(temporary, { force: true });
-  const old = fs.statSync(path, { throwIfNoEntry: false });
-  const file = fs.openSync(temporary, 'wx', old ? 0o600 : newFileMode);
-  try {
-    fs.writeFileSync(file, content);
-    if (old) inherit(file, old);
-  } catch (error) {
-    discard();
-    throw error;
-  } finally {
-    fs.closeSync(file);
-  }
-  return { commit: () => swapIn(temporary, path), discard };
-}
-
-function inherit(file: number, old: fs.Stats): void {
+/** Gives an open file the owner and mode of the one that it will replace. */
+export function inherit(file: number, old: fs.Stats): void {
   try {
     fs.fchownSync(file, old.uid, old.gid);
   } catch {
@@ -81,12 +56,21 @@ function inherit(file: number, old: fs.Stats): void {
   fs.fchmodSync(file, old.mode);
 }
 
-export function writeAtomically(path: string, content: string | Buffer, newFileMode?: number): void {
-  const staged = stageWrite(path, content, newFileMode);
+/** Unlike write-file-atomic's synchronous write, this notices the short write of a full disk. */
+export function writeAtomically(path: string, content: string | Buffer, newFileMode = 0o666): void {
+  const temporary = join(dirname(path), `.calva-bd-${randomBytes(6).toString('hex')}.tmp`);
+  const old = fs.statSync(path, { throwIfNoEntry: false });
+  const file = fs.openSync(temporary, 'wx', old ? 0o600 : newFileMode);
   try {
-    staged.commit();
+    try {
+      fs.writeFileSync(file, content);
+      if (old) inherit(file, old);
+    } finally {
+      fs.closeSync(file);
+    }
+    swapIn(temporary, path);
   } catch (error) {
-    staged.discard();
+    fs.rmSync(temporary, { force: true });
     throw error;
   }
 }

@@ -11,6 +11,9 @@ const IS_WINDOWS = process.platform === 'win32';
 /** On Windows the daemon listens on a named pipe, which is in no folder and has no mode. */
 export const SOCKETS_ARE_FILES = !IS_WINDOWS;
 
+/** Windows does not let a file be replaced while anybody, we included, has it open. */
+export const CAN_REPLACE_OPEN_FILES = !IS_WINDOWS;
+
 /** A path as an agent may write it: also a `file:` URL, or on Windows a URL's path such as `/c:/shop`. */
 export function nativePath(written: string): string {
   if (written.startsWith('file:/')) return fileURLToPath(written);

@@ -2,50 +2,28 @@
 import type { Entry } from '../syntax/outline';
 import { children, read } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
-import { entryAcross, type Source, textOf } from './address';
-
-const toLf = (text: string): string => text.replaceAll('\r\n', '\n');
-
-/** The line ending in use at `offset`. */
-function eolAt(text: string, offset: number): string {
-  const next = text.indexOf('\n', offset);
-  return text[(next >= 0 ? next : text.lastIndexOf('\n')) - 1] === '\r' ? '\r\n' : '\n';
-}
+import { entryAcross, entryBefore, type Source, textOf } from './address';
+import { codeEnd, endsInComment, inEndingsOf, toLf } from './code-text';
+import { indented } from './indent';
 
 /** A splice of LF text, in the file's own line endings. */
-export const splice = ({ text }: Source, start: number, end: number, added: string): Splice => ({
+const splice = ({ text }: Source, start: number, end: number, added: string): Splice => ({
   start,
   end,
-  text: toLf(added).replaceAll('\n', eolAt(text, start)),
+  text: inEndingsOf(text, start, added),
 });
 
-// A line break in code, with the next line's indentation. The other branches step over strings and comments.
-const BREAK = /"[^"\\]*(?:\\[^][^"\\]*)*"|\\.|;.*|\n([ \t]*)(?=\S)/g;
+const HINT = /^#_\s*\{?\s*:(?:clj-kondo|clojure-lsp|splint)\//;
 
-/** Whether the later lines of `code` already stand as deep as they should under a first line at `column`. */
-function isIndentedFor(code: string, column: number, old: string): boolean {
-  const indents = [...code.matchAll(BREAK)].flatMap((match) => (match[1] === undefined ? [] : [match[1]]));
-  if (indents.length === 0 || indents.some((indent) => indent.length < column)) return false;
-  const [first, ...rest] = code.split('\n');
-  const oldLines = new Set(toLf(old).split('\n').slice(1));
-  if (rest.some((line) => line.trim() && /^\s/.test(line) && oldLines.has(line))) return true;
-  const depth = indents[0]!.length;
-  const isAlignedToFirstLine = /^[\s([{][^\s]/.test(first!.slice(depth - 1));
-  return depth > 2 && !isAlignedToFirstLine && depth > column;
-}
-
-/** The new code without surrounding blank space, its later lines indented for a first line that follows `margin`. */
-function indented(newCode: string, margin: string, old = ''): string {
-  const ownMargin = /^(?:[ \t]*\r?\n)*([ \t]*)/.exec(newCode)![1]!;
-  const trimmed = toLf(newCode).trim();
-  // The space of the character literal `\ ` is not padding.
-  const code = /(?<!\\)\\$/.test(trimmed) && read(trimmed).errors.length > 0 ? `${trimmed} ` : trimmed;
-  if (!ownMargin && (!margin || isIndentedFor(code, margin.length, old))) return code;
-  return code.replace(BREAK, (match, indent?: string) =>
-    indent === undefined
-      ? match
-      : `\n${margin}${indent.startsWith(ownMargin) ? indent.slice(ownMargin.length) : indent}`,
-  );
+/** The form together with the discarded hints to a linter that stand before it, and so apply to it. */
+export function withHints(source: Source, entry: Entry): Entry {
+  let first = entry;
+  while (!entry.discarded) {
+    const previous = entryBefore(source, first.start);
+    if (!previous?.discarded || previous.parent !== entry.parent || !HINT.test(textOf(source, previous))) break;
+    first = previous;
+  }
+  return first === entry ? entry : { ...entry, start: first.start, line: first.line };
 }
 
 interface Surroundings {
@@ -70,9 +48,6 @@ function surroundings({ text, lines }: Source, entry: Entry): Surroundings {
   };
 }
 
-/** What follows the last form of `code`, which can only be comments. */
-export const trailOf = (code: string): string => code.slice(read(code).forms.at(-1)?.end ?? 0);
-
 /** The first line of the comments that stand directly above the form, or the form's own line. */
 function topLine(source: Source, entry: Entry): number {
   // A line that looks like a comment may be the end of the previous form's string.
@@ -96,9 +71,9 @@ export function replacement(source: Source, entry: Entry, newCode: string): Spli
   if (lead && startsLine && text.endsWith(writtenLead, start) && topLine(source, entry) < entry.line) {
     start -= writtenLead.length;
   }
-  const trail = trailOf(code).trim();
+  const trail = code.slice(codeEnd(code)).trim();
   if (trail && trail === after.trim()) end += after.length;
-  else if (trail.includes(';') && !endsLine) code += `\n${margin}`;
+  else if (endsInComment(code) && !endsLine) code += `\n${margin}`;
   else if (/^[^\s,;)\]}]/.test(after) && !/[)\]}"]$/.test(code)) code += ' ';
   if (/[^\s,([{)\]}"]$/.test(before)) code = ` ${code}`;
   return splice(source, start, end, code);
@@ -115,7 +90,7 @@ export function insertion(source: Source, entry: Entry, newCode: string, positio
     return at(lines.start(topLine(source, entry)), margin + code + gap);
   }
   if (endsLine) return at(lines.end(entry.endLine), gap + margin + code);
-  const closesAtOnce = source.text[entry.end] === ')' && !trailOf(code).includes(';');
+  const closesAtOnce = source.text[entry.end] === ')' && !endsInComment(code);
   return at(entry.end, `\n${margin}${code}${closesAtOnce ? '' : `\n${margin}`}`);
 }
 
@@ -141,7 +116,8 @@ export function deletion(source: Source, entry: Entry): Splice {
   const { text, lines } = source;
   const { before, after, startsLine } = surroundings(source, entry);
   // A branch of a reader conditional goes with its feature.
-  if (entry.feature) return { start: featureStart(source, entry), end: entry.end, text: '' };
+  if (entry.feature && entry.parent?.kind === 'conditional')
+    return { start: featureStart(source, entry), end: entry.end, text: '' };
   if (!startsLine || after.trim()) {
     const spacesAfter = after.length - after.trimStart().length;
     const spacesBefore = /^\)?$|^\)\s/.test(after) && !startsLine ? before.length - before.trimEnd().length : 0;
@@ -163,9 +139,9 @@ function featureStart(source: Source, entry: Entry): number {
   return children(source.text, entry.parent!).findLast((form) => form.end <= entry.start && !form.discarded)!.start;
 }
 
-/** Appends to `preceding`, the text that the file will have by then. */
+/** What to append to a file whose last characters will be `preceding` by then. */
 export function appended(source: Source, preceding: string, newCode: string): string {
-  const ending = toLf(preceding.slice(-4));
+  const ending = toLf(preceding);
   const gap = ending === '' || ending.endsWith('\n\n') ? '' : ending.endsWith('\n') ? '\n' : '\n\n';
   return splice(source, source.text.length, 0, `${gap}${indented(newCode, '')}\n`).text;
 }

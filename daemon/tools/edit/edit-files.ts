@@ -1,75 +1,49 @@
-import { extname } from 'node:path';
 import { z } from 'zod';
-import { explain } from '../../../protocol/failure';
-import { inLoadOrder, namespaceOf } from '../../clojure/analysis/namespace';
-import type { FileEdit, PlannedFile } from '../../edit/batch';
-import { wasRepaired } from '../../edit/report';
-import { load } from '../repl/load-file';
-import { type Call, defineTool, plural, replSessionKey, who } from '../tool';
+import { EDIT_TYPES } from '../../clojure/edit/edit';
+import type { FileEdit } from '../../edit/batch';
+import { type Call, defineTool, plural, who } from '../tool';
+import { afterEdit, batchInput, type BatchOptions, batchTool } from './after-edit';
 
 const MAX_EDITS = 1000;
 const text = z.string().optional();
 
+/** A model that fills in every field sends '' or 0 for those that it does not mean, which their schemas would refuse. */
+const emptyOr = <Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodType<z.output<Schema> | undefined>> =>
+  z.preprocess((value) => (value === '' || value === 0 ? undefined : value), schema.optional()).optional();
+
 const edit = z.strictObject({
-  type: z.enum(['replace', 'insert', 'delete', 'patch', 'append', 'create']),
+  type: z.enum(EDIT_TYPES),
   filePath: z.string(),
   name: text.describe('Target: what the form defines'),
   dispatch: text.describe("A defmethod's dispatch value"),
-  line: z.int().min(1).optional().describe("Or target: the form's first line, with targetLineText"),
+  line: emptyOr(z.int().min(1)).describe("Or target: the form's first line, with targetLineText"),
   targetLineText: text,
   formHash: text.describe('From clojure_read_forms: refuse if the form has changed'),
-  newForm: text.describe('For replace and insert'),
-  position: z.enum(['before', 'after']).optional().describe('For insert. Default before'),
-  oldText: text.describe('For patch: text that occurs once in the form'),
+  newForm: text.describe('For replace, insert and set. Empty removes'),
+  position: emptyOr(z.enum(['before', 'after'])).describe('For insert. Default before'),
+  oldText: text.describe('For patch: occurs once in the target, or with none in the file'),
   newText: text,
-  code: text.describe('For append'),
+  all: emptyOr(z.boolean()).describe('Patch every occurrence'),
+  path: text.describe('For set, in an EDN file, project.clj or a def: [:deps my/lib]'),
+  code: text.describe('For append; for require, a libspec to merge into the ns form'),
   content: text.describe('For create'),
-  overwrite: z.boolean().optional(),
+  overwrite: emptyOr(z.boolean()),
 });
 
-async function loadEdited(call: Call, files: PlannedFile[], key: string | undefined): Promise<object> {
-  if (files.some(wasRepaired)) {
-    return { note: 'Nothing was loaded, as brackets were repaired. Check the repair, then use clojure_load_file.' };
-  }
-  const code = files.filter(({ document }) => extname(document.path) !== '.edn');
-  const ordered = inLoadOrder(
-    code.map(({ document, text }) => ({ path: document.path, text, namespace: namespaceOf(text) })),
-  );
-  const loads: object[] = [];
-  for (const file of ordered) {
-    const report = await load(call, file, { replSessionKey: key }).catch((error: unknown) => ({
-      status: 'error',
-      error: explain(error),
-    }));
-    loads.push({ file: call.project.display(file.path), ...report });
-    if (report.status === 'ok') continue;
-    const rest = loads.length < ordered.length ? ', and later files were not loaded' : '';
-    return {
-      load: loads,
-      note: `The edits are kept, but the load ${report.status === 'running' ? 'still runs' : 'failed'}${rest}.`,
-    };
-  }
-  return { load: loads };
-}
-
-export async function applyEdits(
-  call: Call,
-  edits: Omit<FileEdit, 'index'>[],
-  options: { dryRun?: boolean; load?: boolean; replSessionKey?: string } = {},
-): Promise<object> {
-  const { dryRun = false } = options;
-  const indexed = edits.map((one, index) => ({ ...one, index }));
-  const { files, reports, editId } = await call.edits.apply(indexed, dryRun);
-  const counts = `${plural(edits.length, 'edit')} ${dryRun ? 'would apply' : 'applied'} to ${plural(files.length, 'file')}`;
+export async function applyEdits(call: Call, edits: FileEdit[], options: BatchOptions = {}): Promise<object> {
+  const { dryRun = false, diff = dryRun } = options;
+  const applied = await call.edits.apply(edits, { dryRun, diff });
+  const counts = `${plural(edits.length, 'edit')} ${dryRun ? 'would apply' : 'applied'} to ${plural(applied.texts.size, 'file')}`;
   return {
-    summary: counts + (files.some(wasRepaired) ? ', with brackets repaired: check each repair' : ''),
-    'edit-id': editId,
-    files: reports,
-    ...(options.load && !dryRun && (await loadEdited(call, files, options.replSessionKey))),
+    summary: counts + (applied.wasRepaired ? ', with brackets repaired: check each repair' : ''),
+    'edit-id': applied.editId,
+    files: applied.reports,
+    ...(await afterEdit(call, applied, options)),
   };
 }
 
 export const editFiles = defineTool({
+  ...batchTool,
   name: 'clojure_edit_files',
   title: 'Edit Clojure files',
   referenceName: 'clojure-edit-files',
@@ -78,16 +52,11 @@ export const editFiles = defineTool({
     'The batch applies whole or not at all, and every target refers to the file as it was before it. ' +
     'Forms inside (comment …) count as top level. Bracket slips are repaired and reported. ' +
     'patch changes part of a form without resending it.',
-  effect: 'edits',
   input: z.object({
     edits: z.array(edit).min(1).max(MAX_EDITS, `has more than the limit of ${MAX_EDITS} edits`),
-    dryRun: z.boolean().optional(),
-    load: z.boolean().optional().describe('Then load the files into the REPL'),
-    replSessionKey,
+    ...batchInput,
     who,
   }),
-  runningOptions: ['load', 'replSessionKey'],
-  runsCode: ({ load = false }) => load,
   aim: ({ edits }) => ({ path: edits[0]!.filePath }),
   whenCut: 'The summary covers the whole batch; clojure_read_forms shows the files.',
   returns:

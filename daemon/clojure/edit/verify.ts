@@ -1,0 +1,123 @@
+/** The one guard before any write: the result reads, and every form outside the targets is still the same form. */
+import { Failure } from '../../../protocol/failure';
+import { children, describeError, type Form, type ReadError, type Span } from '../syntax/reader';
+import { invert, type Splice } from '../syntax/splice';
+import { countWhile, type Source, textOf } from './address';
+import { duplicateKeys } from './duplicates';
+import { type Reread, reread } from './reread';
+import { spellingOf } from './spelling';
+
+/** `splice` is the position of the splice that is most likely to blame. */
+export class Unsound extends Failure {
+  constructor(
+    message: string,
+    remedy: string,
+    readonly splice: number,
+  ) {
+    super(message, remedy);
+  }
+}
+
+/** The spans, which are in order, that reach into `form`. An empty one must lie strictly inside. */
+function reaching(spans: Span[], form: Span): Span[] {
+  const first = countWhile(spans, ({ end }) => end <= form.start);
+  return spans.slice(
+    first,
+    countWhile(spans, ({ start }) => start < form.end),
+  );
+}
+
+class Verification {
+  private readonly placed: Span[];
+
+  constructor(
+    private readonly source: Source,
+    private readonly splices: Splice[],
+    private readonly targets: Span[],
+    private readonly result: Reread,
+  ) {
+    this.placed = invert(source.text, splices);
+  }
+
+  /** Where an untouched offset is now. Text inserted at a form's start comes before it, and at its end after it. */
+  private moved(offset: number, side: 'start' | 'end'): number {
+    const passed = countWhile(this.splices, ({ start, end }) => (side === 'start' ? end <= offset : start < offset));
+    return passed === 0 ? offset : offset + this.placed[passed - 1]!.end - this.splices[passed - 1]!.end;
+  }
+
+  private unreadable(error: ReadError): Unsound {
+    return new Unsound(
+      `The result does not read. ${describeError(this.result.text, error)}.`,
+      'Correct the new code, or replace the whole enclosing form.',
+      Math.max(0, countWhile(this.placed, ({ start }) => start <= error.offset) - 1),
+    );
+  }
+
+  /** A form may be broken only where one was before that was not replaced. */
+  requireReadable(): void {
+    const isReplaced = (form: Form): boolean =>
+      reaching(this.splices, form).some(({ start, end }) => start <= form.start && end >= form.end);
+    const stillBroken = this.result.before
+      .filter((form) => form.error && !isReplaced(form))
+      .map(({ start, end }) => ({ start: this.moved(start, 'start'), end: this.moved(end, 'end') }));
+    for (const form of this.result.after) {
+      if (form.error && reaching(stillBroken, form).length === 0) throw this.unreadable(form.error);
+    }
+  }
+
+  requireSameForms(before: Form[], after: Form[]): void {
+    for (const old of before.filter(({ error }) => !error)) {
+      const targets = reaching(this.targets, old);
+      if (targets.some(({ start, end }) => start <= old.start || end >= old.end)) continue;
+      const start = this.moved(old.start, 'start');
+      const now = after[countWhile(after, (form) => form.start < start)];
+      const hasExtent = now?.start === start && now.end === this.moved(old.end, 'end') && !now.error;
+      const isContainer = targets.length > 0;
+      if (!hasExtent || (!isContainer && reaching(this.splices, old).length > 0)) throw this.disturbed(old);
+      if (isContainer) this.requireSameForms(children(this.source.text, old), children(this.result.text, now));
+    }
+  }
+
+  private disturbed(form: Form): Unsound {
+    const opening = textOf(this.source, form).slice(0, 60).split(/\r?\n/, 1)[0];
+    return new Unsound(
+      `The edit would also change \`${opening}\` at line ${this.source.lines.lineAt(form.start)}, which is not its target.`,
+      'Replace both forms in one batch, or the form that holds them.',
+      Math.max(0, countWhile(this.splices, ({ start }) => start < form.end) - 1),
+    );
+  }
+
+  requireNoNewDuplicates(): void {
+    const { text, before, after } = this.result;
+    const isTouched =
+      (spans: Span[]) =>
+      (form: Form): boolean =>
+        reaching(spans, { start: form.start - 1, end: form.end + 1 }).length > 0;
+    const duplicates = after.filter(isTouched(this.placed)).flatMap((form) => duplicateKeys(text, form));
+    if (duplicates.length === 0) return;
+    const known = new Map<string | undefined, number>();
+    for (const key of before.filter(isTouched(this.splices)).flatMap((form) => duplicateKeys(this.source.text, form))) {
+      known.set(spellingOf(key), (known.get(spellingOf(key)) ?? 0) + 1);
+    }
+    for (const key of duplicates) {
+      const left = known.get(spellingOf(key)) ?? 0;
+      const message = `the key ${text.slice(key.start, key.end)} occurs twice`;
+      if (left === 0) throw this.unreadable({ offset: key.start, message, cause: 'syntax' });
+      known.set(spellingOf(key), left - 1);
+    }
+  }
+}
+
+/**
+ * Throws Unsound, or gives the result. `targets` are the forms that may change and the places between forms that may get
+ * new ones, in order. Without them, any top-level form that a splice reaches into may change.
+ */
+export function verify(source: Source, splices: Splice[], targets?: Span[]): Reread {
+  const result = reread(source, splices);
+  const touched = (): Span[] => result.before.filter((form) => reaching(splices, form).length > 0);
+  const verification = new Verification(source, splices, targets ?? touched(), result);
+  verification.requireReadable();
+  verification.requireSameForms(result.before, result.after);
+  verification.requireNoNewDuplicates();
+  return result;
+}

@@ -1,0 +1,69 @@
+import { Failure } from '../../protocol/failure';
+import { requireWritable } from '../project/disk';
+import type { Project } from '../project/project';
+import { isSameActor } from '../support/actor';
+import { Slices } from '../support/slices';
+import type { EditContext } from './context';
+import { withFiles } from './locks';
+import type { EditRecord, Heading } from './record';
+import { commit } from './transaction';
+import { isAsLeft, reversalOf, type Write } from './write';
+
+export interface Undone {
+  id: string;
+  files: { path: string; saved: boolean; removed: boolean }[];
+}
+
+function isWithinReach(project: Project, { paths }: Heading): boolean {
+  try {
+    return paths.every((path) => project.resolve(path));
+  } catch {
+    return false;
+  }
+}
+
+function lastEditOf({ journal, actor, project }: EditContext): string {
+  for (const heading of journal.newestFirst()) {
+    if (isSameActor(heading.actor, actor) && isWithinReach(project, heading)) return heading.id;
+  }
+  throw new Failure('This client has no edit to undo.', 'Give an edit-id. `calva-bd edits` lists them.');
+}
+
+function recordOf({ journal }: EditContext, id: string): EditRecord {
+  const record = journal.record(id);
+  if (record) return record;
+  throw new Failure(`There is no edit ${id} to undo.`, '`calva-bd edits` lists those that have not been undone.');
+}
+
+async function reversalsOf({ project }: EditContext, { files }: EditRecord): Promise<Write[]> {
+  const [writes, slices] = [[] as Write[], new Slices()];
+  for (const file of files.toReversed()) {
+    const document = await project.document(project.resolve(file.path));
+    if (document.path !== file.path || !isAsLeft(file, document)) {
+      throw new Failure(
+        `${project.display(file.path)} has changed since that edit, and undoing it would lose the later change.`,
+        'Undo the later edits first, or make a new edit that restores the form.',
+      );
+    }
+    if (document.disk) requireWritable(file.path);
+    writes.push(reversalOf(file, document));
+    if (slices.isOver) await slices.next();
+  }
+  return writes;
+}
+
+/** Takes back the batch with this id, or the actor's last. */
+export function undo(context: EditContext, id = lastEditOf(context)): Promise<Undone> {
+  const { journal, actor, project } = context;
+  const record = recordOf(context, id);
+  return withFiles(record.paths, async () => {
+    const writes = await reversalsOf(context, record);
+    const { saved } = await commit(journal, { actor, folder: project.folder, undoes: id }, writes);
+    const files = writes.map(({ document, text }, i) => ({
+      path: document.path,
+      saved: saved[i]!,
+      removed: text === undefined,
+    }));
+    return { id, files: files.reverse() };
+  });
+}

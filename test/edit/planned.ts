@@ -1,0 +1,12 @@
+import { sourceOf } from '../../daemon/clojure/edit/address';
+import { editOf } from '../../daemon/clojure/edit/edit';
+import { planFile } from '../../daemon/clojure/edit/file-plan';
+import { applySplices } from '../../daemon/clojure/syntax/splice';
+
+/** Plans edits as an agent writes them. Gives the new `text`, or the `bad` edits. */
+export function planned(before: string, edits): any {
+  const numbered = [edits].flat().map((fields, index) => ({ ...editOf(fields), index }));
+  const task = { name: 'src/a.clj', edits: numbered, padding: { target: 2, context: 2 } };
+  const plan = planFile(sourceOf(before), task);
+  return plan.bad ? plan : { ...plan, text: applySplices(before, plan.splices) };
+}
