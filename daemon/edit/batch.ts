@@ -5,7 +5,7 @@ import { type Edit, type EditFields, editOf, type Numbered } from '../clojure/ed
 import { type BadEdit, badEdit, planFile } from '../clojure/edit/file-plan';
 import { requireWritable } from '../project/disk';
 import { requireText } from '../project/documents';
-import { Slices } from '../support/slices';
+import { Slices } from './slices';
 import type { EditContext } from './context';
 import { outlineOf } from './outlines';
 import { type PlannedFile, plannedFile } from './planned';

@@ -11,7 +11,7 @@ import type { Splice } from '../clojure/syntax/splice';
 import { requireWritable } from '../project/disk';
 import type { Document } from '../project/documents';
 import type { Project } from '../project/project';
-import { Slices } from '../support/slices';
+import { Slices } from './slices';
 import { outlineOf } from './outlines';
 import { type PlannedFile, plannedFile } from './planned';
 import { removalOf } from './write';

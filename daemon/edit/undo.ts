@@ -2,7 +2,7 @@ import { Failure } from '../../protocol/failure';
 import { requireWritable } from '../project/disk';
 import type { Project } from '../project/project';
 import { isSameActor } from '../support/actor';
-import { Slices } from '../support/slices';
+import { Slices } from './slices';
 import type { EditContext } from './context';
 import { withFiles } from './locks';
 import type { EditRecord, Heading } from './record';

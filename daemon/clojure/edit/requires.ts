@@ -114,9 +114,10 @@ function withNewLibspec(text: string, ns: Node, head: string, code: string, name
 export function withLibspec(text: string, libspec: string, head = ':require'): string {
   const tree = treeOfText(libspec);
   const wanted = libspecsIn([tree]);
+  const isPrefixList = !isConditional(tree) && wanted.some(({ node }) => node !== tree);
   const isSound = ({ node, options }: Libspec): boolean =>
     withoutMeta(node).children.some(isConditional) || formsIn(withoutMeta(node)).length <= 1 + 2 * options.size;
-  if (wanted.length === 0 || !wanted.every(isSound) || tree.tag === 'list' || read(libspec).errors.length > 0) {
+  if (wanted.length === 0 || !wanted.every(isSound) || isPrefixList || read(libspec).errors.length > 0) {
     throw new Failure(`${libspec.slice(0, 200)} is not a libspec.`, 'Give one such as [clojure.string :as str].');
   }
   for (let merged = text; ;) {

@@ -1,5 +1,6 @@
 /** The edits that replace, delete and insert whole forms. */
 import { Failure } from '../../../protocol/failure';
+import { skipTrivia } from '../syntax/lexer';
 import type { Entry } from '../syntax/outline';
 import { children, read } from '../syntax/reader';
 import { describe, entryAcross, near, type Source, textOf } from './address';
@@ -26,10 +27,11 @@ export function requireOneBranch(entry: Entry | undefined, code: string): void {
 
 /** What `newForm` takes the place of. A `#_` on a line above stays, and a hint that is sent again is not doubled. */
 function replacedPart(source: Source, entry: Entry, newForm: string): Entry {
-  if (newForm.trimStart().startsWith('#_')) {
+  const code = newForm.slice(skipTrivia(newForm, 0, newForm.length));
+  if (code.startsWith('#_')) {
     const hinted = withHints(source, entry);
     const hints = squeeze(source.text.slice(hinted.start, entry.start));
-    return hints.slice(0, 8) === squeeze(newForm).slice(0, 8) ? hinted : entry;
+    return hints.slice(0, 8) === squeeze(code).slice(0, 8) ? hinted : entry;
   }
   const line = source.lines.lineAt(entry.bodyStart);
   if (!entry.discarded || line === entry.line) return entry;
