@@ -8,6 +8,7 @@ import type { Window } from '../editor/window';
 import type { Project } from '../project/project';
 import type { Dialect } from './dialects/dialect';
 import { JVM } from './dialects/jvm';
+import { ReplMemory } from './memory';
 import { calvaSessions } from './routes/calva/sessions';
 import { DirectRepls, type Found } from './routes/discovery';
 import { classPathOf, ReplPaths } from './routes/paths';
@@ -47,15 +48,17 @@ export interface ClassPath {
 
 const CLASS_PATH_MS = 1000;
 
+/** Those that pass, or all if none does. */
+const preferring = (sessions: Session[], passes: (session: Session) => boolean): Session[] =>
+  sessions.some(passes) ? sessions.filter(passes) : sessions;
+
 function suiting(sessions: Session[], path: string): Session[] {
-  const narrow = (list: Session[], fits: (session: Session) => boolean): Session[] =>
-    list.some(fits) ? list.filter(fits) : list;
-  const ofLanguage = narrow(sessions, ({ repl }) => (repl.dialect ?? JVM).extensions.includes(extname(path)));
+  const ofLanguage = preferring(sessions, ({ repl }) => (repl.dialect ?? JVM).extensions.includes(extname(path)));
   const root = innermost(
     ofLanguage.map(({ projectRoot }) => projectRoot),
     path,
   );
-  return narrow(ofLanguage, ({ projectRoot }) => projectRoot === root);
+  return preferring(ofLanguage, ({ projectRoot }) => projectRoot === root);
 }
 
 export const START_A_REPL =
@@ -68,6 +71,7 @@ export const withKey = (sessions: Session[], key: string): Session[] =>
 
 export class Repls {
   readonly folder: string;
+  readonly memory: ReplMemory;
   private readonly direct: DirectRepls;
 
   constructor(
@@ -76,7 +80,12 @@ export class Repls {
     onOutput: (message: OutputMessage) => void,
   ) {
     this.folder = project.folder;
-    this.direct = new DirectRepls(project.folder, onOutput);
+    this.memory = new ReplMemory(project.folder);
+    this.direct = new DirectRepls(project.folder, this.memory, onOutput);
+    for (const { who, key, what } of this.memory.takeUnfinished()) {
+      const text = `The daemon stopped while this was running, so no result will come: ${what}`;
+      onOutput({ category: 'otherErrorOutput', text, who, replSessionKey: key });
+    }
   }
 
   async list(listing: Listing = {}): Promise<Found> {
@@ -99,7 +108,7 @@ export class Repls {
   /** The one session that has this key, or else that suits this file. */
   async choose(key?: string, path?: string): Promise<Session> {
     const fitting = ({ sessions }: Found): Session[] =>
-      key ? withKey(sessions, key) : path ? suiting(sessions, path) : sessions;
+      key ? withKey(sessions, key) : preferring(path ? suiting(sessions, path) : sessions, (one) => !one.isSecondary);
     let found = await this.list();
     if (fitting(found).length === 0) found = await this.list({ fresh: true });
     const [session, rival] = fitting(found);
@@ -107,7 +116,7 @@ export class Repls {
     const problems = found.problems.map((problem) => ` ${problem}`).join('');
     if (found.sessions.length === 0)
       throw new Failure(`No REPL is connected for ${this.folder}.${problems}`, START_A_REPL);
-    const keys = found.sessions.map((other) => other.key).join(', ');
+    const keys = (rival ? fitting(found) : found.sessions).map((other) => other.key).join(', ');
     throw new Failure(
       (rival ? 'More than one REPL session fits.' : `There is no REPL session ${key}.`) + problems,
       `Set replSessionKey to one of: ${keys}.`,
@@ -135,6 +144,7 @@ export class Repls {
   }
 
   async close(): Promise<void> {
+    this.memory.close();
     await Promise.all(this.direct.all().map((repl) => repl.close()));
   }
 }

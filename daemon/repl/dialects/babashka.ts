@@ -1,5 +1,4 @@
 // Babashka. Up to 1.13, its server keeps `*1` and a thread for each connection, and has no `interrupt` or `stdin`.
-import { stringLiteral } from '../../clojure/syntax/literal';
 import type { Outcome } from '../nrepl/evaluation';
 import source from '../runtime/babashka.clj?raw';
 import { type Answer, QUERY_MARK, readMarked, toEdn } from '../runtime/data';
@@ -25,6 +24,7 @@ export const BABASHKA: Dialect = {
   isCompiled: false,
   separatesBy: 'connection',
   isInterruptible: false,
+  delaysReplies: true,
   keepsHalfLoaded: true,
 
   runtime: {
@@ -40,24 +40,19 @@ export const BABASHKA: Dialect = {
   },
 
   async evaluate(wire, { code, ns, file, description, input, own }) {
+    if (own) {
+      const expression = `(calva-bd.babashka/load-text ${toEdn({ text: code, ns, file, limits: wire.limits })})`;
+      return { value: await wire.query<string>({ expression }, [EVALUATOR]) };
+    }
     await wire.install(EVALUATOR);
     const wrapped = `(calva-bd.babashka/evaluate ${toEdn(input)} '${code}\n)`;
-    const outcome = await wire.send({
-      code: wrapped,
-      written: code,
-      ns,
-      description,
-      own,
-      options: { ...PRINT_NOTHING, file },
-    });
+    const options = { ...PRINT_NOTHING, file };
+    const outcome = await wire.send({ code: wrapped, written: code, ns, description, options });
     const expression = `(calva-bd.babashka/last-result ${toEdn(input)} ${toEdn(wire.limits)})`;
-    return { ...outcome, value: await wire.query<string>({ expression, needsSession: !own }) };
+    return { ...outcome, value: await wire.query<string>({ expression, needsSession: true }) };
   },
 
-  load(wire, { name, text }) {
-    const code = `(binding [*ns* *ns*, *file* ${stringLiteral(name)}] (load-string ${stringLiteral(text)}))`;
-    return BABASHKA.evaluate(wire, { code, ns: 'user', own: true });
-  },
+  load: (wire, { name, text }) => BABASHKA.evaluate(wire, { code: text, ns: 'user', file: name, own: true }),
 
   requiring: (ns) => `(clojure.core/require '${ns} :reload)`,
   reportStart: (stderr) => lastStart(/^(?:(?:[\w$]+\.)+[\w$]+)?: /gm, stderr),

@@ -17,7 +17,7 @@ const longString = (text: string): string =>
   `(str ${(text.match(/[^]{1,16000}/g) ?? []).map(stringLiteral).join(' ')})`;
 
 /** Its value is the caller's last one, and the REPL shifts `*1` and `*2` back as it takes that. */
-function installing({ name, source: text, digest }: RuntimeNamespace): string {
+export function installing({ name, source: text, digest }: RuntimeNamespace): string {
   const file = `${name.split('.').at(-1)}.cljc`;
   return `#_${QUERY_MARK}
     (let [newest *1]

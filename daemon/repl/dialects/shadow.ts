@@ -2,23 +2,26 @@
 import { readIfPresent } from '../../../protocol/platform/files';
 import type { Outcome } from '../nrepl/evaluation';
 import { type Answer, QUERY_MARK, readMarked } from '../runtime/data';
-import { RUNTIME } from '../runtime/namespaces';
+import { HISTORY, RUNTIME } from '../runtime/namespaces';
 import type { Dialect, Verdict, Wire } from './dialect';
 import { printingWith } from './printing';
 
 const PRINTER = 'nrepl.util.print/pr';
+/** Where `*1`, `*2` and `*3` wait while a namespace is installed, form by form. */
+const SAVED = 'js/globalThis.calvaBdHistory';
 const FIX_IT = 'The code was not run. Fix that, and send it again.';
 
 /** How shadow-cljs begins to say that code was not run, or not to its end. Its value is then `nil`, or there is none. */
 const REFUSALS: [start: RegExp, remedy: string][] = [
   [/^------ (WARNING|REPL Error|ERROR)/m, FIX_IT],
+  [/^(?:\S+ )?\[line \d+, col \d+\] /m, FIX_IT],
   [/^No available JS runtime/m, "Open the build's page in a browser, or run its script with node."],
   [/^The previously used runtime disappeared/m, 'clojure_list_sessions has the runtimes that are connected.'],
   [/^Timeout while waiting for result/m, 'The runtime may still be running it; if it is stuck, reload or restart it.'],
   [/^The worker for this REPL has exited/m, "Start the build's watch again."],
 ];
 
-function failureIn({ value }: Outcome, stderr: string): Verdict | undefined {
+function failureIn({ value, isMadeUp }: Outcome, stderr: string): Verdict | undefined {
   const message = stderr
     .replace(/^-{20,}$/gm, '')
     .replace(/ -{10,}$/gm, '')
@@ -27,8 +30,8 @@ function failureIn({ value }: Outcome, stderr: string): Verdict | undefined {
   if (value === ':repl/print-error!') return { message, threw: false };
   const remedy = REFUSALS.find(([start]) => start.test(stderr))?.[1];
   if (remedy) return { message, threw: false, remedy, isOutage: remedy !== FIX_IT };
-  // Code that does not read gives its error and no value.
-  return value === undefined && message ? { message, threw: false } : undefined;
+  // Its compiler has more ways to fail than we know by their words.
+  return (value === undefined || isMadeUp) && message ? { message, threw: false } : undefined;
 }
 
 /** A page that was reloaded has lost our namespaces, although the compiler still knows them. */
@@ -58,8 +61,10 @@ export const SHADOW: Dialect = {
   keepsHalfLoaded: false,
 
   runtime: {
-    async install(wire, { source }) {
-      const code = `#_${QUERY_MARK} ${source}\n"${QUERY_MARK}"`;
+    async install(wire, namespace) {
+      if (namespace !== HISTORY) await wire.install(HISTORY);
+      const code = `#_${QUERY_MARK} (do (set! ${SAVED} [*1 *2 *3]) "${QUERY_MARK}") ${namespace.source}
+        (calva-bd.history/printed-as (pr-str "${QUERY_MARK}") ${SAVED})`;
       await wire.send({ code, ns: 'cljs.user', options: {}, own: true });
     },
     ask: (wire, { expression, needsSession }) =>

@@ -2,10 +2,12 @@ import type { Settings } from '../../../protocol/settings';
 import type { OutputLog } from '../../output/log';
 import type { Project } from '../../project/project';
 import type { Actor } from '../../support/actor';
+import type { ReplMemory } from '../memory';
 
 /** Who runs a job, and where. */
 export interface JobContext {
   project: Project;
+  repls: { memory: ReplMemory };
   output: OutputLog;
   settings: Settings;
   actor: Actor;

@@ -1,7 +1,7 @@
 // Words an exception: each cause with its own data, then the project's frames, then the library's.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { isInside, readIfPresent } from '../../../protocol/platform/files';
+import { isInside, readIfPresent, realPathOrSame } from '../../../protocol/platform/files';
 import { outline } from '../../clojure/syntax/outline';
 import { classPathOf } from '../routes/paths';
 import type { ErrorFacts } from '../runtime/data';
@@ -22,7 +22,8 @@ const isFile = (name: string | undefined): name is string => name !== undefined 
 /** The file of this machine that a REPL means by a name, which may be relative to a root of its class path. */
 export function fileNamed(job: Job, name: string): string | undefined {
   const roots = isAbsolute(name) ? [] : classPathOf(job.state.surroundings, job.paths);
-  return [...roots.map((root) => join(root, name)), job.paths.toHost(name)].find((path) => existsSync(path));
+  const found = [...roots.map((root) => join(root, name)), job.paths.toHost(name)].find((path) => existsSync(path));
+  return found && realPathOrSame(found);
 }
 
 function causeLines(causes: ErrorFacts['causes']): string[] {

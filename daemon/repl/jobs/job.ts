@@ -99,6 +99,20 @@ export class Job {
     return (this.knownPaths ??= new ReplPaths(this.session.projectRoot, this.state.surroundings));
   }
 
+  /** Where the caller's code runs unless it names a namespace. It outlasts the daemon, but not the REPL's process. */
+  get currentNamespace(): string {
+    const { caller, process } = this;
+    if (process) caller.ns ??= this.context.repls.memory.namespaceOf(this.actor, process);
+    return caller.ns ?? this.dialect.defaultNamespace;
+  }
+
+  set currentNamespace(ns: string) {
+    const { caller, process } = this;
+    caller.ns = ns;
+    const isWorthKeeping = ns !== this.dialect.defaultNamespace && this.dialect === this.repl.dialect;
+    if (process) this.context.repls.memory.keepNamespace(this.actor, process, isWorthKeeping ? ns : undefined);
+  }
+
   get isHalted(): boolean {
     return this.halter.signal.aborted;
   }
@@ -186,6 +200,11 @@ export class Job {
     const roots = this.dialect.namesFilesByClassPath ? classPathOf(this.state.surroundings, this.paths) : [];
     const root = roots.filter((dir) => isInside(dir, path)).sort((a, b) => b.length - a.length)[0];
     return Promise.resolve(root ? relative(root, path).replaceAll('\\', '/') : this.paths.toRepl(path));
+  }
+
+  private get process(): string | undefined {
+    const { startedAt, pid } = this.state.surroundings;
+    return (startedAt ?? pid) ? `${this.session.key} ${startedAt ?? pid}` : undefined;
   }
 
   private print(stream: Stream, text: string, isLogged: boolean): void {

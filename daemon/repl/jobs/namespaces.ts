@@ -43,7 +43,11 @@ export async function ensureNamespace(job: Job, ns: string): Promise<void> {
   const earlier = state.requiring;
   const turn = job.unlessHalted(earlier).then(() => provide(job, ns));
   state.requiring = Promise.allSettled([earlier, turn]).then(() => undefined);
-  await turn;
+  await turn.catch((error: unknown) => {
+    // Its caller could otherwise never leave it.
+    if (error instanceof Failure && job.currentNamespace === ns) job.currentNamespace = job.dialect.defaultNamespace;
+    throw error;
+  });
   namespaces.add(ns);
 }
 
@@ -51,7 +55,5 @@ export async function ensureNamespace(job: Job, ns: string): Promise<void> {
 export async function hasVanished(job: Job, ns: string): Promise<boolean> {
   if (job.dialect.isCompiled || (await exists(job, ns))) return false;
   job.wire.contents.namespaces.delete(ns);
-  // Its caller could otherwise never leave it.
-  if (job.caller.ns === ns) job.caller.ns = undefined;
   return true;
 }

@@ -22,6 +22,7 @@ export interface JobOptions {
   targetRuntimeId?: number;
 }
 
+const EXCERPT_LENGTH = 200;
 const IN_THE_LOG = 'Its output and result will be in clojure_repl_output_log.';
 
 export const supervise = (context: JobContext, session: Session, options: JobOptions, task: Task): Promise<Report> =>
@@ -70,6 +71,7 @@ class Supervisor implements Turn {
       this.start();
       const report = this.options.background ? this.leaveInBackground() : await this.watch();
       this.isDetached = report.status === 'running';
+      if (this.isDetached) this.rememberUntilEnded();
       return this.replyWith(report);
     } finally {
       this.markAnswered();
@@ -154,6 +156,12 @@ class Supervisor implements Turn {
       if (!isDue()) this.stopWhen(isDue);
       else if (canStop(this.job)) void this.stop();
     });
+  }
+
+  private rememberUntilEnded(): void {
+    const { title, code } = this.task;
+    const what = (title ?? code?.text ?? '').slice(0, EXCERPT_LENGTH);
+    this.context.repls.memory.awaitResult({ who: this.context.actor.who, key: this.session.key, what }, this.ended);
   }
 
   private replyWith(report: Report): Report {

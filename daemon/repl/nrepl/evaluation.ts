@@ -32,6 +32,8 @@ export interface SourceText {
 export interface Outcome {
   /** Undefined when nothing was evaluated, as in a namespace that does not exist. */
   value?: string;
+  /** The server has made up a `nil` for code that gave no value. Not every route can tell. */
+  isMadeUp?: boolean;
   ns?: string;
   error?: string;
   interrupted?: boolean;

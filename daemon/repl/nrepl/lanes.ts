@@ -35,7 +35,7 @@ export class Lanes {
   /** The one used longest ago first. */
   private readonly lanes = new Map<Lane, Opened>();
 
-  constructor(private readonly openSeat: (lane: Lane) => Promise<Seat>) {}
+  constructor(private readonly openSeat: () => Promise<Seat>) {}
 
   /** Where the lane's code is running. */
   seatOf(lane: Lane): Seat | undefined {
@@ -44,7 +44,7 @@ export class Lanes {
   }
 
   async use<T>(lane: Lane, work: (seat: Seat) => Promise<T>): Promise<T> {
-    const opened = this.lanes.get(lane) ?? this.open(lane);
+    const opened = this.lanes.get(lane) ?? this.open();
     this.lanes.delete(lane);
     this.lanes.set(lane, opened);
     opened.users++;
@@ -81,7 +81,7 @@ export class Lanes {
     }
   }
 
-  private open(lane: Lane): Opened {
+  private open(): Opened {
     if (this.lanes.size >= MAX_SESSIONS) {
       const [idle] = [...this.lanes].find(([, opened]) => opened.users === 0) ?? [];
       if (idle === undefined) {
@@ -92,6 +92,6 @@ export class Lanes {
       }
       this.release((other) => other === idle);
     }
-    return { opening: this.openSeat(lane), users: 0 };
+    return { opening: this.openSeat(), users: 0 };
   }
 }

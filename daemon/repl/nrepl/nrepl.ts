@@ -4,10 +4,12 @@ import { connect, type LookupFunction, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '../../../protocol/failure';
 import { before } from '../../../protocol/platform/time';
-import { Decoder, type Dictionary, encode } from './bencode';
+import { Decoder, type Dictionary, encode, textIn } from './bencode';
 
 const ANSWER_MS = 5000;
 const CLOSE_MS = 500;
+const TLS_ALERT = 0x15;
+const NEEDS_TLS = 'it wants TLS, which calva-bd does not speak';
 
 // The JVM server leaves Nagle's algorithm on, so its `done` waits 40 ms for our delayed ACK of its `value`. Any
 // write carries that ACK. So after a partial reply we send one byte of the next message: an ignored padding key.
@@ -38,12 +40,14 @@ interface Pending {
 }
 
 export class Nrepl {
-  /** Only for JVM servers: others neither need it nor are known to accept a split message. */
+  /** Only for servers on Java's sockets: others neither need it nor are known to accept a split message. */
   hurriesReplies = false;
   /** Gets the replies that come after `done`, with the tag of their request. */
   onLateReply?: (reply: Dictionary, tag: string) => void;
   private readonly pending = new Map<string, Pending>();
+  private readonly subscribers = new Map<string, Pending['onReply']>();
   private requests = 0;
+  private hasHeard = false;
   private paddingSent = 0;
   private cause = '';
 
@@ -59,6 +63,8 @@ export class Nrepl {
   private constructor(private readonly socket: Socket) {
     const decoder = new Decoder((reply) => this.receive(reply as Dictionary));
     socket.on('data', (chunk) => {
+      if (!this.hasHeard && chunk[0] === TLS_ALERT) return void socket.destroy(new Error(NEEDS_TLS));
+      this.hasHeard = true;
       try {
         decoder.push(chunk);
       } catch (error) {
@@ -106,6 +112,13 @@ export class Nrepl {
     return merged;
   }
 
+  /** For an operation that goes on replying after its `done`. Gives a function that stops listening. */
+  async subscribe(message: Dictionary, onReply: Pending['onReply']): Promise<() => void> {
+    const id = textIn((await this.ask(message)).id) ?? '';
+    this.subscribers.set(id, onReply);
+    return () => this.subscribers.delete(id);
+  }
+
   /** For operations whose answer does not matter. */
   tell(message: Dictionary): void {
     this.request(message, () => undefined).catch(() => undefined);
@@ -130,6 +143,7 @@ export class Nrepl {
   private receive(reply: Dictionary): void {
     const id = typeof reply.id === 'string' ? reply.id : '';
     const request = this.pending.get(id);
+    if (this.subscribers.has(id)) return this.subscribers.get(id)!(reply);
     if (!request) return this.onLateReply?.(reply, id.slice(id.indexOf(' ') + 1));
     request.onReply(reply);
     if (!hasStatus(reply, 'done')) return;
@@ -139,6 +153,10 @@ export class Nrepl {
   }
 
   private lost(): Failure {
+    if (this.requests <= 1) {
+      const cause = this.cause || ' (it may want TLS, which calva-bd does not speak)';
+      return new Failure(`The server closed the connection${cause}.`, 'Start a plain nREPL server on loopback.');
+    }
     return new Failure(
       `The connection to the REPL closed${this.cause}. Code that was sent may have run.`,
       'Restart the REPL if it has ended; the next call reconnects.',

@@ -31,7 +31,7 @@ export class DirectRepl implements Repl {
   readonly canInterrupt: boolean;
   /** Gets what is printed after its evaluation has ended. */
   onOutput?: (message: OutputMessage) => void;
-  protected readonly lanes = new Lanes((lane) => this.openSeat(lane));
+  protected readonly lanes = new Lanes(() => this.openSeat());
 
   static async open(endpoint: Endpoint): Promise<DirectRepl> {
     const nrepl = await Nrepl.open(endpoint);
@@ -107,8 +107,7 @@ export class DirectRepl implements Repl {
     return this.server.nrepl.close();
   }
 
-  // eslint-disable-next-line @typescript-eslint/no-unused-vars
-  protected async openSeat(_lane: Lane): Promise<Seat> {
+  protected async openSeat(): Promise<Seat> {
     if (this.canInterrupt || !this.hasLanes) return takeSeat(this.server.nrepl);
     const nrepl = await Nrepl.open(this.server.endpoint);
     this.attend(nrepl);
@@ -135,6 +134,7 @@ export class DirectRepl implements Repl {
       if (typeof reply.out === 'string') sender.onOutput('stdout', reply.out, false);
       if (typeof reply.err === 'string') sender.onOutput('stderr', reply.err, false);
       outcome.value = textIn(reply.value) ?? outcome.value;
+      if ('value' in reply) outcome.isMadeUp = reply.value === 'nil' && 'printed-value' in reply;
       outcome.ns = textIn(reply.ns) ?? outcome.ns;
       outcome.error ??= textIn(reply.ex) ?? (hasStatus(reply, 'eval-error') ? 'The evaluation failed.' : undefined);
       if (hasStatus(reply, 'interrupted')) outcome.interrupted = true;

@@ -1,28 +1,21 @@
-// Finds a folder's nREPL servers by their port files, and keeps one connection to each.
-import { basename, join, relative } from 'node:path';
+// Finds a folder's nREPL servers, and keeps one connection to each.
 import { codeOf, explain } from '../../../protocol/failure';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
-import { isInside, readIfPresent, realPath } from '../../../protocol/platform/files';
+import { isInside, realPathOrSame } from '../../../protocol/platform/files';
 import { PROJECT_FILES } from '../../../protocol/platform/paths';
 import { walkProject } from '../../project/walk';
+import type { ReplMemory } from '../memory';
 import type { Endpoint } from '../nrepl/nrepl';
+import { Builds } from './builds';
 import { DirectRepl } from './direct';
+import { Keys } from './keys';
+import { babashkaLeads, dirsAbove, type Lead, PORT_FILES, portFileLeads } from './leads';
 import { isOnThisMachine } from './paths';
 import type { Session } from './repl';
 
-const SHADOW_PORT_FILE = '.shadow-cljs/nrepl.port';
-// shadow-cljs writes both files, and is to be known by its own.
-const PORT_FILES = [SHADOW_PORT_FILE, '.nrepl-port'];
-const SUBPROJECT_MARKS = [...PROJECT_FILES, '.nrepl-port', '.shadow-cljs'];
+const SUBPROJECT_MARKS = [...PROJECT_FILES, ...Object.keys(PORT_FILES).map((name) => name.split('/')[0]!)];
 const SUBPROJECT_DEPTH = 4;
 const RESCAN_MS = 5000;
-
-interface Lead {
-  dir: string;
-  port: Endpoint;
-  /** The port file, from the folder. */
-  source: string;
-}
 
 export interface Found {
   sessions: Session[];
@@ -30,129 +23,137 @@ export interface Found {
   problems: string[];
 }
 
+interface Connection {
+  repl: DirectRepl;
+  builds?: Builds;
+}
+
+type Reached = Lead & Connection & { kind: string };
+
 export class DirectRepls {
-  private readonly connections = new Map<Endpoint, Promise<DirectRepl>>();
-  private readonly open = new Set<DirectRepl>();
+  private readonly connections = new Map<Endpoint, Promise<Connection>>();
+  private readonly open = new Set<Connection>();
   private readonly lastAt = new Map<string, DirectRepl>();
-  /** The project that each key has stood for. It never stands for another. */
-  private readonly keyOwners = new Map<string, string>();
   private projectDirs: string[] = [];
+  private babashkas: Lead[] = [];
   private scannedAt = 0;
 
   constructor(
     private readonly folder: string,
+    private readonly memory: ReplMemory,
     private readonly onOutput: (message: OutputMessage) => void,
   ) {}
 
   /** Unless `fresh`, the subprojects are those of an earlier scan. Their port files are read every time. */
   async find(launched: Endpoint[], fresh: boolean): Promise<Found> {
-    if (fresh || this.projectDirs.length === 0) await this.scan();
-    else if (Date.now() - this.scannedAt > RESCAN_MS) void this.scan();
     const problems: string[] = [];
-    const endpoints = this.endpoints(problems);
-    endpoints.push(...launched.map((port, i) => ({ dir: this.folder, port, source: `started REPL ${i + 1}` })));
-    const distinct = endpoints.filter(({ port }, i) => endpoints.findIndex((other) => other.port === port) === i);
-    const reached = await Promise.all(
-      distinct.map(async (endpoint) => {
-        try {
-          return [{ ...endpoint, repl: await this.reach(endpoint) }];
-        } catch (error) {
-          problems.push(problemOf(endpoint, error));
-          return [];
-        }
-      }),
-    );
-    return { sessions: this.name(reached.flat()), problems };
+    const reached = await this.reachAll(launched, fresh, problems);
+    for (const { builds } of reached) await builds?.refresh(fresh);
+    const keys = new Keys(this.folder, this.memory, reached);
+    return { sessions: reached.flatMap((server) => this.sessionsOf(server, keys)), problems };
   }
 
   /** The servers that answer now, whether or not Calva serves the folder. */
   async reachable(): Promise<DirectRepl[]> {
-    return (await this.find([], false)).sessions.map(({ repl }) => repl as DirectRepl);
+    return (await this.reachAll([], false, [])).map(({ repl }) => repl);
   }
 
   all(): DirectRepl[] {
-    return [...this.open];
+    return [...this.open].flatMap(({ repl, builds }) => [...(builds?.running ?? []), repl]);
+  }
+
+  private async reachAll(launched: Endpoint[], fresh: boolean, problems: string[]): Promise<Reached[]> {
+    const { folder } = this;
+    if (fresh || this.projectDirs.length === 0) await this.scan();
+    else if (Date.now() - this.scannedAt > RESCAN_MS) void this.scan();
+    const started = launched.map((endpoint) => ({ dir: folder, endpoint, source: 'clojure_start_repl' }));
+    const leads = [...portFileLeads(folder, this.projectDirs, problems), ...started, ...this.babashkas];
+    const own = await this.follow(leads, problems);
+    // A module with no REPL of its own is served by that of the repository around it.
+    return own.length > 0 ? own : this.follow(portFileLeads(folder, dirsAbove(folder), problems), problems);
   }
 
   private async scan(): Promise<void> {
     this.scannedAt = Date.now();
-    const listed = [...(await walkProject(this.folder, SUBPROJECT_DEPTH))];
+    const [listed, babashkas] = await Promise.all([
+      walkProject(this.folder, SUBPROJECT_DEPTH),
+      babashkaLeads(this.folder),
+    ]);
     const isProject = (names: string[]): boolean => SUBPROJECT_MARKS.some((mark) => names.includes(mark));
-    this.projectDirs = listed.filter(([dir, names]) => dir === this.folder || isProject(names)).map(([dir]) => dir);
+    this.projectDirs = [...listed].flatMap(([dir, names]) => (dir === this.folder || isProject(names) ? [dir] : []));
+    this.babashkas = babashkas;
   }
 
-  private endpoints(problems: string[]): Lead[] {
-    return this.projectDirs.flatMap((dir) =>
-      PORT_FILES.flatMap((name) => {
-        const text = readIfPresent(join(dir, name))?.trim();
-        if (text === undefined) return [];
-        const source = relative(this.folder, join(dir, name)).replaceAll('\\', '/');
-        if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return [{ dir, port: Number(text), source }];
-        problems.push(`${source} does not hold a port number.`);
+  private async follow(leads: Lead[], problems: string[]): Promise<Reached[]> {
+    const distinct = leads.filter((lead, i) => leads.findIndex((other) => other.endpoint === lead.endpoint) === i);
+    const attempts = distinct.map(async (lead) => {
+      try {
+        const connection = await this.reach(lead);
+        return [{ ...lead, ...connection, kind: lead.kind ?? connection.repl.dialect.key }];
+      } catch (error) {
+        problems.push(problemOf(lead, error));
         return [];
-      }),
-    );
+      }
+    });
+    return (await Promise.all(attempts)).flat();
   }
 
-  private async reach(endpoint: Lead): Promise<DirectRepl> {
-    const { port, source } = endpoint;
-    for (const repl of this.open) if (!repl.isOpen) this.open.delete(repl);
-    const attempt = this.connections.get(port) ?? this.connect(port);
-    this.connections.set(port, attempt);
-    const forget = (): void => void (this.connections.get(port) === attempt && this.connections.delete(port));
-    const repl = await attempt.catch((error: unknown) => {
+  private async reach(lead: Lead): Promise<Connection> {
+    const { endpoint } = lead;
+    for (const connection of this.open) if (!connection.repl.isOpen) this.open.delete(connection);
+    const attempt = this.connections.get(endpoint) ?? this.connect(lead);
+    this.connections.set(endpoint, attempt);
+    const forget = (): void => void (this.connections.get(endpoint) === attempt && this.connections.delete(endpoint));
+    const connection = await attempt.catch((error: unknown) => {
       forget();
       throw error;
     });
+    const { repl } = connection;
     if (!repl.isOpen) {
       forget();
-      return this.reach(endpoint);
+      return this.reach(lead);
     }
-    if ((this.lastAt.get(source) ?? repl) !== repl) repl.state.replacesAnother = true;
-    this.lastAt.set(source, repl);
-    return repl;
+    const place = `${lead.source} ${repl.dialect.key}`;
+    if ((this.lastAt.get(place) ?? repl) !== repl) repl.state.replacesAnother = true;
+    this.lastAt.set(place, repl);
+    return connection;
   }
 
-  private async connect(port: Endpoint): Promise<DirectRepl> {
-    const repl = await DirectRepl.open(port);
+  private async connect({ endpoint, dir }: Lead): Promise<Connection> {
+    const repl = await DirectRepl.open(endpoint);
     const { surroundings } = repl.state;
-    const dir = surroundings.directory;
-    if (dir && isOnThisMachine(surroundings) && !isInside(this.folder, realPath(dir))) {
+    const { directory } = surroundings;
+    const project = isInside(this.folder, dir) ? this.folder : dir;
+    if (directory && isOnThisMachine(surroundings) && !isInside(project, realPathOrSame(directory))) {
       void repl.close();
-      throw new Error(`that REPL runs in another project, ${dir}, so it is not used`);
+      throw new Error(`that REPL runs in another project, ${directory}, so it is not used`);
     }
-    this.open.add(repl);
-    return repl;
+    const connection = { repl, builds: Builds.of(repl) };
+    this.open.add(connection);
+    return connection;
   }
 
-  private name(reached: (Lead & { repl: DirectRepl })[]): Session[] {
-    const kindOf = ({ source, repl }: (typeof reached)[number]): string =>
-      source.endsWith(SHADOW_PORT_FILE) ? 'shadow' : repl.dialect.key;
-    const taken = new Set<string>();
-    return reached.map((found) => {
-      const { dir, port, repl } = found;
-      const kind = kindOf(found);
-      const isPlain = dir === this.folder || reached.filter((other) => kindOf(other) === kind).length === 1;
-      const qualified = [basename(dir), relative(this.folder, dir) || port].map((name) => `${kind}:${name}`);
-      const isFree = (name: string): boolean => !taken.has(name) && (this.keyOwners.get(name) ?? dir) === dir;
-      const mayBePlain = isPlain || this.keyOwners.get(kind) === dir;
-      const [key = `${kind}:${port}`, alias] = [...(mayBePlain ? [kind] : []), ...qualified].filter(isFree);
-      taken.add(key);
-      for (const name of [key, alias ?? key]) this.keyOwners.set(name, dir);
-      repl.onOutput = (message) => this.onOutput({ ...message, replSessionKey: key });
-      const note = kind === 'shadow' ? "This is shadow-cljs's JVM. Its ClojureScript builds need Calva." : undefined;
-      return {
-        key,
-        alias,
-        projectRoot: dir,
-        repl,
-        details: { port: typeof port === 'number' ? port : undefined, note },
-      };
-    });
+  private sessionsOf(server: Reached, keys: Keys): Session[] {
+    const { dir: projectRoot, endpoint, repl, builds, isSecondary } = server;
+    const { key, alias } = keys.ofServer(server);
+    repl.onOutput = (message) => this.onOutput({ ...message, replSessionKey: key });
+    const port = typeof endpoint === 'number' ? endpoint : undefined;
+    const idle = builds?.idle.length ? ` Builds whose watch is not running: ${builds.idle.join(', ')}.` : '';
+    const note = builds && `This is shadow-cljs's JVM.${idle}`;
+    const ofBuilds = (builds?.running ?? []).map((build) => ({
+      key: keys.ofBuild(key, projectRoot, build.id),
+      projectRoot,
+      repl: build,
+      isSecondary: build.runtimes.length === 0,
+      details: { replType: 'cljs', builds: [{ buildId: `:${build.id}`, runtimes: build.runtimes }] },
+    }));
+    return [{ key, alias, projectRoot, repl, isSecondary, details: { port, note } }, ...ofBuilds];
   }
 }
 
-function problemOf({ source, port }: Lead, error: unknown): string {
-  if (codeOf(error) === 'ECONNREFUSED') return `${source} is stale: no REPL listens on port ${port}.`;
-  return `Port ${port}, from ${source}: ${explain(error).replace(/\.?$/, '.')}`;
+function problemOf({ source, endpoint }: Lead, error: unknown): string {
+  const place = typeof endpoint === 'number' ? `port ${endpoint}` : endpoint;
+  if (['ECONNREFUSED', 'ENOENT', 'EADDRNOTAVAIL'].includes(codeOf(error) ?? ''))
+    return `${source} is stale: no REPL listens on ${place}.`;
+  return `${place.replace(/^p/, 'P')}, from ${source}: ${explain(error).replace(/\.?$/, '.')}`;
 }

@@ -1,9 +1,14 @@
-// Symbol info and ClojureDocs on the direct route. cider-nrepl has renamed its operations, so the newest name is first.
+// Symbol info and ClojureDocs. cider-nrepl has renamed its operations, so the newest name is first.
+import { isAbsolute } from 'node:path';
 import { Failure } from '../../../protocol/failure';
-import type { Dictionary } from '../nrepl/bencode';
+import { nativePath } from '../../../protocol/platform/os';
+import { type Dictionary, textIn } from '../nrepl/bencode';
 import type { Nrepl } from '../nrepl/nrepl';
+import { ReplPaths } from './paths';
+import type { Session } from './repl';
 
 const DOCS_MS = 20_000;
+const MAX_CLASSES = 20;
 
 interface Asked {
   nrepl: Nrepl;
@@ -26,4 +31,25 @@ export async function clojureDocs({ nrepl, ops }: Asked, sym: string): Promise<R
     );
   }
   return (await nrepl.ask({ op, sym, ns: 'user' }, DOCS_MS)).clojuredocs as Dictionary | undefined;
+}
+
+/** What a session knows of a symbol, on either route: with a path of this machine, and in a bounded size. */
+export async function lookUp(
+  { repl, projectRoot }: Session,
+  symbol: string,
+  ns: string,
+): Promise<Record<string, unknown>> {
+  const info = await repl.symbolInfo(symbol, ns);
+  const file = textIn(info.file);
+  const path = file && nativePath(file);
+  // For a Java member, cider-nrepl gives all that it knows of each class that has one of that name.
+  const classes = info.candidates ? Object.keys(info.candidates) : undefined;
+  return {
+    ...info,
+    file: path && isAbsolute(path) ? new ReplPaths(projectRoot, repl.state.surroundings).toHost(path) : file,
+    candidates: classes && [
+      ...classes.slice(0, MAX_CLASSES),
+      ...(classes.length > MAX_CLASSES ? [`… ${classes.length - MAX_CLASSES} more`] : []),
+    ],
+  };
 }

@@ -49,6 +49,8 @@ export interface Session {
   key: string;
   /** A second key that also selects it. */
   alias?: string;
+  /** It is chosen without its key only when no other fits. */
+  isSecondary?: boolean;
   projectRoot: string;
   repl: Repl;
   details: Record<string, unknown>;

@@ -23,3 +23,9 @@
 (defn last-result [stdin limits]
   (binding [*in* (input stdin)]
     (print/limited *1 (assoc limits :note? true))))
+
+(defn load-text
+  "The last form's value, printed."
+  [{:keys [text ns file limits]}]
+  (binding [*ns* (the-ns (symbol ns)), *file* file]
+    (print/limited (load-string text) (assoc limits :note? true))))

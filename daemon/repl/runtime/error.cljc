@@ -45,15 +45,20 @@
          (str (java.io.File. (.toURI resource)))
          (or loaded (if resource (str folder file-name) file-name))))))
 
+(defn- interpreted-frames
+  "SCI gives the place of a call with no name, and then the function that it is in."
+  [frames]
+  (for [[{:keys [ns name file line]} outer] (partition-all 2 1 frames)
+        :let [called (str ns "/" (or name (when (= ns (:ns outer)) (:name outer)) "eval"))]]
+    {:id called :name called :file file :line line}))
+
 (defn- frames-of [e]
-  #?(:bb (for [{:keys [ns name file line]} (sci.core/stacktrace e)]
-           {:id (str ns "/" name) :name (str ns "/" (or name "eval")) :file file :line line})
-     :org.babashka/nbb (for [{:keys [ns name file line]} (sci.core/stacktrace e)]
-                         {:id (str ns "/" name) :name (str ns "/" (or name "eval")) :file file :line line})
+  #?(:bb (interpreted-frames (sci.core/stacktrace e))
+     :org.babashka/nbb (interpreted-frames (sci.core/stacktrace e))
      :cljs (for [line (.split (str (.-stack e)) "\n")
                  :let [[_ called] (re-find #"^\s*at (?:new |Object\.|Function\.)*([\w$]+\$[\w$]+)" line)]
                  :when called]
-             {:name (demunge called)})
+             {:name (.replace (str (demunge called)) (js/RegExp. "/(?=.*/)" "g") ".")})
      :clj (for [^StackTraceElement frame (.getStackTrace ^Throwable e)
                 :let [id (.getClassName frame)
                       file (.getFileName frame)]]

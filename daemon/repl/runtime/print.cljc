@@ -26,7 +26,7 @@
                (record? x) :record
                (instance? java.util.Map x) :map
                (instance? java.util.Set x) :set
-               (instance? java.util.RandomAccess x) :vector
+               (or (vector? x) (instance? java.util.ArrayList x)) :vector
                (or (sequential? x) (instance? java.util.List x)) :list
                (instance? clojure.lang.Atom x) :reference)
      :cljs (cond (record? x) :record

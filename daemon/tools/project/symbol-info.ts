@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
+import { lookUp } from '../../repl/routes/lookup';
 import { aimAtSession, clojureSymbol, defineTool, namespaceName, replSessionKey } from '../tool';
 
 const FIELDS = [
@@ -30,9 +31,10 @@ export const symbolInfo = defineTool({
   aim: aimAtSession,
   returns: '`name`, `ns`, `doc`, `arglists-str`, `file` and `line`, as far as the REPL knows them.',
   async run({ clojureSymbol, namespace, replSessionKey: key }, call) {
-    const { repl } = await call.repls.choose(key);
+    const session = await call.repls.choose(key);
+    const { repl } = session;
     const ns = namespace ?? repl.state.caller(call.actor).ns ?? repl.dialect?.defaultNamespace ?? 'user';
-    const info = await repl.symbolInfo(clojureSymbol, ns);
+    const info = await lookUp(session, clojureSymbol, ns);
     if (typeof info.name !== 'string' && !info.class && !info.candidates) {
       throw new Failure(
         `The REPL knows no ${clojureSymbol} in ${ns}.`,

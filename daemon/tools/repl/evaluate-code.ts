@@ -56,9 +56,9 @@ export const evaluateCode = defineTool({
       code: { text: code, ns: namespace ?? caller.ns, description },
       async work(job) {
         if (job.dialect.lacks && !job.caller.ns) job.notes.push(job.dialect.lacks);
-        const ns = namespace ?? caller.ns ?? job.dialect.defaultNamespace;
+        const ns = namespace ?? job.currentNamespace;
         const outcome = await evaluateForms(job, { code, ns, description, stdin });
-        if (!namespace) caller.ns = outcome.ns;
+        if (!namespace) job.currentNamespace = outcome.ns ?? ns;
         return valueFields(job, outcome);
       },
     });

@@ -45,7 +45,7 @@ export class Side extends DirectRepl {
   }
 
   /** A copy has the `*e` of Calva's session, and the ClojureScript build and runtime that it has selected. */
-  protected override openSeat(lane: Lane): Promise<Seat> {
-    return this.calvaSession ? takeSeat(this.server.nrepl, this.calvaSession) : super.openSeat(lane);
+  protected override openSeat(): Promise<Seat> {
+    return this.calvaSession ? takeSeat(this.server.nrepl, this.calvaSession) : super.openSeat();
   }
 }
