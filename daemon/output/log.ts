@@ -6,6 +6,7 @@ import type { OutputEntry, OutputMessage, OutputPage } from '../../protocol/mess
 import { readIfPresent } from '../../protocol/platform/files';
 import { ensurePrivateDirectory, home, shortHash } from '../../protocol/platform/paths';
 import { log } from '../support/log';
+import { RingBudget } from './budget';
 import { History } from './history';
 import { Ring } from './ring';
 
@@ -16,6 +17,8 @@ const MAX_JOINED_LENGTH = 4096;
 const JOIN_MS = 20;
 /** Calva's names for the user and for callers that gave none. */
 export const RESERVED_WHOS = ['ui', 'api'];
+
+const budget = new RingBudget();
 
 export interface Filter {
   sinceLine?: number;
@@ -49,6 +52,7 @@ export class OutputLog {
         this.lastLine = Math.max(this.lastLine, entry.line);
       }
     });
+    budget.use(this.ring);
   }
 
   append({ category, text, who, ns, replSessionKey, shadowBuild, shadowRuntimeId }: OutputMessage): void {
@@ -70,6 +74,7 @@ export class OutputLog {
       shadowRuntimeId,
     };
     this.ring.push(entry);
+    budget.use(this.ring);
     if (category === 'evaluatedCode' && who && !RESERVED_WHOS.includes(who))
       this.onDisk(() => this.history.append(entry));
   }
@@ -85,19 +90,20 @@ export class OutputLog {
       newest.replSessionKey === message.replSessionKey &&
       newest.text.length + message.text.length <= MAX_JOINED_LENGTH &&
       Date.now() - newest.timestamp < JOIN_MS;
-    if (joins) this.ring.extendNewest(message.text);
-    else this.append(message);
+    if (!joins) return this.append(message);
+    this.ring.extendNewest(message.text);
+    budget.use(this.ring);
   }
 
   /** The entries after `line`, which will not change from now on. */
   since(line: number): OutputEntry[] {
-    this.lastSeen = this.lastLine;
+    this.markSeen();
     return this.ring.slice(this.ring.indexAfter(line));
   }
 
   /** With `sinceLine`, the oldest matches after it; without, the newest. */
   read({ sinceLine, who, category, contains, limit, maxLength, sizeOf }: Filter): OutputPage {
-    this.lastSeen = this.lastLine;
+    this.markSeen();
     const { ring } = this;
     const step = sinceLine === undefined ? -1 : 1;
     const from = sinceLine === undefined ? ring.size - 1 : ring.indexAfter(sinceLine);
@@ -118,13 +124,20 @@ export class OutputLog {
   }
 
   clear(): void {
+    budget.release(this.ring);
     this.ring = new Ring();
     this.history.erase();
   }
 
   /** Gives back the line numbers that were reserved but not used. */
   close(): void {
+    budget.release(this.ring);
     if (this.reserved > 0) this.reserve(this.lastLine);
+  }
+
+  private markSeen(): void {
+    this.lastSeen = this.lastLine;
+    budget.use(this.ring);
   }
 
   private reserve(line: number): void {

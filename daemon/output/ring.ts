@@ -3,10 +3,15 @@ import type { OutputEntry } from '../../protocol/messages/daemon';
 
 const MAX_ENTRIES = 100_000;
 const MAX_BYTES = 32 * MB;
+/** What V8 spends on an entry besides its text: the object, its time, its slot and its shorter strings. */
+const ENTRY_OVERHEAD = 220;
 
 /** The newest entries, in rising order of line. */
 export class Ring {
+  /** Of the entries' text, in UTF-8. */
   bytes = 0;
+  /** Roughly the memory that the entries take. */
+  weight = 0;
   // A queue that is compacted now and then, so an idle folder holds no large array.
   private slots: (OutputEntry | undefined)[] = [];
   private first = 0;
@@ -30,12 +35,22 @@ export class Ring {
 
   push(entry: OutputEntry): void {
     this.slots.push(entry);
-    this.grow(entry.text);
+    this.count(entry, 1);
+    this.keepLimits();
   }
 
   extendNewest(text: string): void {
-    this.at(this.size - 1).text += text;
-    this.grow(text);
+    const newest = this.at(this.size - 1);
+    this.count(newest, -1);
+    newest.text += text;
+    this.count(newest, 1);
+    this.keepLimits();
+  }
+
+  dropOldest(): void {
+    this.count(this.at(0), -1);
+    this.slots[this.first++] = undefined;
+    if (this.first > this.size) [this.slots, this.first] = [this.slots.slice(this.first), 0];
   }
 
   /** The index of the first entry after `line`. */
@@ -49,12 +64,14 @@ export class Ring {
     return low;
   }
 
-  private grow(text: string): void {
-    this.bytes += Buffer.byteLength(text);
-    while (this.size > this.maxEntries || (this.bytes > this.maxBytes && this.size > 1)) {
-      this.bytes -= Buffer.byteLength(this.at(0).text);
-      this.slots[this.first++] = undefined;
-    }
-    if (this.first > this.size) [this.slots, this.first] = [this.slots.slice(this.first), 0];
+  private count({ text }: OutputEntry, sign: 1 | -1): void {
+    const bytes = Buffer.byteLength(text);
+    this.bytes += sign * bytes;
+    // One character beyond ASCII can make V8 store the whole text in two bytes a character.
+    this.weight += sign * (ENTRY_OVERHEAD + text.length * (bytes === text.length ? 1 : 2));
+  }
+
+  private keepLimits(): void {
+    while (this.size > this.maxEntries || (this.bytes > this.maxBytes && this.size > 1)) this.dropOldest();
   }
 }
