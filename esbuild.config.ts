@@ -58,6 +58,7 @@ const builds: BuildOptions[] = [
       'daemon-core': 'daemon/main.ts',
       'repl-keeper': 'daemon/repl/launch/keeper.ts',
       'datalog-worker': 'daemon/output/datalog-worker.ts',
+      'plan-worker': 'daemon/edit/plan-worker.ts',
       extension: 'extension/main.ts',
     },
     target: 'node20',

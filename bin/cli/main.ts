@@ -7,6 +7,7 @@ import { Relay } from '../relay/relay';
 import { call, evaluate } from './call';
 import { CLIENTS } from './clients';
 import { doctor } from './doctor';
+import { edits, undo } from './edits';
 import { down, restart, stop, up } from './lifecycle';
 import { logs, output } from './output';
 import { setup } from './setup';
@@ -64,6 +65,11 @@ command('eval <code>', 'evaluate code; - reads it from stdin', "eval --ns shop.c
   .option('--session <key>', 'the REPL session, if there are several')
   .option('--timeout <ms>', 'the deadline', positive)
   .action(exiting(evaluate));
+command('edits [id]', 'list what agents changed, newest first, or show the diff of one edit', 'edits 3fa94c1e')
+  .option('-n, --count <count>', 'how many to list', positive, 20)
+  .option('--json', 'print JSON')
+  .action(exiting(edits));
+command('undo [id]', "take back an edit, by default the folder's last", 'undo 3fa94c1e').action(exiting(undo));
 command('output', "show the folder's REPL output, and who evaluated what", 'output -f')
   .option('-f, --follow', 'keep showing new output')
   .option('-n, --lines <count>', 'how many entries to start with', positive, 200)

@@ -2,12 +2,12 @@
 import { Failure, messageOf } from '../../protocol/failure';
 import { fileKey } from '../../protocol/platform/os';
 import { type Edit, type EditFields, editOf, type Numbered } from '../clojure/edit/edit';
-import { type BadEdit, badEdit, planFile } from '../clojure/edit/file-plan';
+import { type BadEdit, badEdit } from '../clojure/edit/file-plan';
 import { requireWritable } from '../project/disk';
 import { requireText } from '../project/documents';
+import { planEdits } from './planning';
 import { Slices } from './slices';
 import type { EditContext } from './context';
-import { outlineOf } from './outlines';
 import { type PlannedFile, plannedFile } from './planned';
 
 export interface FileEdit extends EditFields {
@@ -85,8 +85,7 @@ export class Batch {
       target: settings['editor.fuzzyLineTargetingPadding'],
       context: settings['editor.lineContextResponsePadding'],
     };
-    const old = text === undefined ? undefined : outlineOf(path, text);
-    const plan = planFile(old, { name: project.display(path), edits, padding });
+    const plan = await planEdits(path, text, { name: project.display(path), edits, padding });
     return plan.bad ?? plannedFile(document, plan);
   }
 }

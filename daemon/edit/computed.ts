@@ -1,19 +1,16 @@
 // Plans changes that we computed ourselves, such as a rename's, from texts that were read earlier.
+import { dirname } from 'node:path';
 import { Failure } from '../../protocol/failure';
 import { isInside } from '../../protocol/platform/files';
 import { fileKey } from '../../protocol/platform/os';
-import { dirname } from 'node:path';
-import { sourceOf } from '../clojure/edit/address';
-import type { FilePlan } from '../clojure/edit/file-plan';
-import { verify } from '../clojure/edit/verify';
 import type { Span } from '../clojure/syntax/reader';
 import type { Splice } from '../clojure/syntax/splice';
 import { requireWritable } from '../project/disk';
 import type { Document } from '../project/documents';
 import type { Project } from '../project/project';
 import { Slices } from './slices';
-import { outlineOf } from './outlines';
 import { type PlannedFile, plannedFile } from './planned';
+import { planSplices } from './planning';
 import { removalOf } from './write';
 
 /** Paths are real. `before` is the text from which the change was computed. */
@@ -45,17 +42,16 @@ async function documentWith(project: Project, path: string, expected: string | u
   return document;
 }
 
-function verified(project: Project, document: Document, splices: Splice[], targets?: Span[]): FilePlan {
-  const source = document.text === undefined ? sourceOf('') : outlineOf(document.path, document.text);
-  try {
-    return { splices, placed: [], notes: [], outline: verify(source, splices, targets).source };
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    throw new Failure(
-      `No file was changed. In ${project.display(document.path)}: ${error.message}`,
-      'Edit it by hand.',
-    );
-  }
+async function verified(
+  project: Project,
+  document: Document,
+  splices: Splice[],
+  targets?: Span[],
+): Promise<PlannedFile> {
+  const plan = await planSplices(document.path, document.text ?? '', { splices, targets });
+  if (!plan.bad) return plannedFile(document, plan);
+  const message = `No file was changed. In ${project.display(document.path)}: ${plan.bad[0]!.error}`;
+  throw new Failure(message, 'Make that change with clojure_edit_files.');
 }
 
 /** The folders that it leaves empty go too, short of those directly in the project. */
@@ -79,8 +75,8 @@ async function planChange(project: Project, change: FileChange): Promise<Planned
   const document = await documentWith(project, change.path, change.type === 'create' ? undefined : change.before);
   const whole = (text: string): Splice[] => [{ start: 0, end: 0, text }];
   if (change.type === 'remove') return [removal(project, document)];
-  if (change.type === 'create') return [plannedFile(document, verified(project, document, whole(change.text)))];
-  const edited = plannedFile(document, verified(project, document, change.splices, change.targets));
+  if (change.type === 'create') return [await verified(project, document, whole(change.text))];
+  const edited = await verified(project, document, change.splices, change.targets);
   if (!change.moveTo) return [edited];
   const removed = removal(project, document);
   const successor = await documentWith(project, change.moveTo, undefined);

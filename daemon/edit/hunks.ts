@@ -74,14 +74,14 @@ function diffLines(before: string, after: string, oldLine: number, newLine: numb
   ]);
 }
 
-/** A unified diff, without its header. */
-export function diffOf(hunks: Hunk[]): string {
+/** A unified diff, without its header. It yields wherever it may be paused. */
+export function* diffOf(hunks: Hunk[]): Generator<void, string> {
+  const parts: string[][] = [];
   let addedLines = 0;
-  return hunks
-    .flatMap(({ line, before, after }) => {
-      const lines = diffLines(toLf(before), toLf(after), line, line + addedLines);
-      addedLines += countNewlines(after) - countNewlines(before);
-      return lines;
-    })
-    .join('\n');
+  for (const { line, before, after } of hunks) {
+    parts.push(diffLines(toLf(before), toLf(after), line, line + addedLines));
+    addedLines += countNewlines(after) - countNewlines(before);
+    yield;
+  }
+  return parts.flat().join('\n');
 }

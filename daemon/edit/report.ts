@@ -4,6 +4,7 @@ import type { EditContext } from './context';
 import { editorDiagnostics, verdictOf } from './diagnostics';
 import { diffOf, hunksOf } from './hunks';
 import type { PlannedFile } from './planned';
+import { Slices } from './slices';
 import { isChanged } from './write';
 
 const LINT_BUDGET_MS = 10_000;
@@ -28,7 +29,7 @@ function noteOn({ document, saved, notes }: PlannedFile): string {
   return [...notes, ...(saved === false ? [unsaved] : [])].join(' ');
 }
 
-function reportOn({ project }: EditContext, file: PlannedFile, showsDiff: boolean): FileReport {
+function* reportOn({ project }: EditContext, file: PlannedFile, showsDiff: boolean): Generator<void, FileReport> {
   const { document, text, splices, placed } = file;
   const isEdited = document.text !== undefined && text !== undefined;
   return {
@@ -42,7 +43,7 @@ function reportOn({ project }: EditContext, file: PlannedFile, showsDiff: boolea
       count,
       repair: repairs.map((change) => `in the new code, ${change}`),
     })),
-    diff: showsDiff && isEdited ? diffOf(hunksOf(document.text!, splices)) : undefined,
+    diff: showsDiff && isEdited ? yield* diffOf(hunksOf(document.text!, splices)) : undefined,
     // With no editor involved, it goes without saying.
     saved: document.buffer && file.saved,
     note: noteOn(file),
@@ -59,13 +60,13 @@ export async function reportFiles(
   const fromEditors = await Promise.all(
     files.map(async (file) => (!dryRun && isChanged(file) && file.text ? editorDiagnostics(file.document) : null)),
   );
-  const reports: FileReport[] = [];
+  const [reports, slices] = [[] as FileReport[], new Slices()];
   for (const [i, file] of files.entries()) {
     const ranges = file.placed.flatMap((placed) => placed.ranges);
     const isEdited = (at: number): boolean => ranges.some(({ line, endLine }) => at >= line && at <= endLine);
     const edit = file.text !== undefined && isChanged(file) && { text: file.text, reported: fromEditors[i]!, isEdited };
     const diagnostics = edit ? await verdictOf(linting, file.document, edit) : undefined;
-    reports.push({ ...reportOn(context, file, diff), diagnostics });
+    reports.push({ ...(await slices.run(reportOn(context, file, diff))), diagnostics });
   }
   return reports;
 }

@@ -14,4 +14,12 @@ export class Slices {
     await nextTurn();
     this.endsAt = performance.now() + SLICE_MS;
   }
+
+  async run<Result>(work: Iterator<unknown, Result>): Promise<Result> {
+    for (;;) {
+      const step = work.next();
+      if (this.isOver) await this.next();
+      if (step.done) return step.value;
+    }
+  }
 }

@@ -4,6 +4,7 @@ import type { Project } from '../project/project';
 import { isSameActor } from '../support/actor';
 import { Slices } from './slices';
 import type { EditContext } from './context';
+import { requireRecord } from './history';
 import { withFiles } from './locks';
 import type { EditRecord, Heading } from './record';
 import { commit } from './transaction';
@@ -23,16 +24,20 @@ function isWithinReach(project: Project, { paths }: Heading): boolean {
 }
 
 function lastEditOf({ journal, actor, project }: EditContext): string {
+  let namesake: Heading | undefined;
   for (const heading of journal.newestFirst()) {
-    if (isSameActor(heading.actor, actor) && isWithinReach(project, heading)) return heading.id;
+    if (heading.actor.who !== actor.who || !isWithinReach(project, heading)) continue;
+    if (isSameActor(heading.actor, actor)) return heading.id;
+    namesake ??= heading;
   }
-  throw new Failure('This client has no edit to undo.', 'Give an edit-id. `calva-bd edits` lists them.');
-}
-
-function recordOf({ journal }: EditContext, id: string): EditRecord {
-  const record = journal.record(id);
-  if (record) return record;
-  throw new Failure(`There is no edit ${id} to undo.`, '`calva-bd edits` lists those that have not been undone.');
+  // A client that has been restarted is a new caller, and so is another agent of the same kind.
+  const files = namesake?.paths.slice(0, 3).map((path) => project.display(path));
+  throw new Failure(
+    'This client has no edit to undo.',
+    namesake
+      ? `Another client named ${actor.who} last made edit ${namesake.id}, in ${files!.join(', ')}. If that was you, give it as editId.`
+      : 'Give an edit-id. `calva-bd edits` lists them.',
+  );
 }
 
 async function reversalsOf({ project }: EditContext, { files }: EditRecord): Promise<Write[]> {
@@ -55,7 +60,7 @@ async function reversalsOf({ project }: EditContext, { files }: EditRecord): Pro
 /** Takes back the batch with this id, or the actor's last. */
 export function undo(context: EditContext, id = lastEditOf(context)): Promise<Undone> {
   const { journal, actor, project } = context;
-  const record = recordOf(context, id);
+  const record = requireRecord(journal, id);
   return withFiles(record.paths, async () => {
     const writes = await reversalsOf(context, record);
     const { saved } = await commit(journal, { actor, folder: project.folder, undoes: id }, writes);

@@ -2,10 +2,12 @@
 import { Failure } from '../../protocol/failure';
 import { MB } from '../../protocol/limits';
 import * as messages from '../../protocol/messages/daemon';
+import { ListEdits, ShowEdit } from '../../protocol/messages/edits';
 import { canBeProject } from '../../protocol/platform/paths';
 import { DEFAULT_SETTINGS } from '../../protocol/settings';
 import type { Channel } from '../../protocol/transport/ipc';
 import type { Runtime } from '../app/runtime';
+import { listEdits, showEdit } from '../edit/history';
 import { answerOn } from './answer';
 import { callTool } from './calls';
 import { folderForClient } from './client-folder';
@@ -83,6 +85,8 @@ export function serveClient(runtime: Runtime, channel: Channel, windowId: string
       onProgress,
     }).finally(() => calls.delete(call));
   });
+  answer(ListEdits, ({ place, limit }) => listEdits(runtime.journal, folderForPlace(store.db, place), limit));
+  answer(ShowEdit, ({ place, id }) => showEdit(runtime.journal, folderForPlace(store.db, place), id));
   answer(messages.ReadOutput, ({ place, sinceLine, limit }) =>
     runtime.workspace(folderForPlace(store.db, place)).output.read({ sinceLine, limit, maxLength: 4 * MB }),
   );

@@ -7,6 +7,9 @@ import { applySplices } from '../../daemon/clojure/syntax/splice';
 export function planned(before: string, edits): any {
   const numbered = [edits].flat().map((fields, index) => ({ ...editOf(fields), index }));
   const task = { name: 'src/a.clj', edits: numbered, padding: { target: 2, context: 2 } };
-  const plan = planFile(sourceOf(before), task);
+  const steps = planFile(sourceOf(before), task);
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  const plan = step.value;
   return plan.bad ? plan : { ...plan, text: applySplices(before, plan.splices) };
 }

@@ -1,6 +1,6 @@
 /** Plans all of a batch's edits of one file, its creation included, and words the outcome. */
 import { Failure } from '../../../protocol/failure';
-import { describeError, read } from '../syntax/reader';
+import { describeError, read, type Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
 import { type Source, sourceOf } from './address';
 import { spliceBetween } from './arrange';
@@ -34,6 +34,14 @@ export interface FilePlan {
   notes: string[];
   /** The outline of the new text. */
   outline?: () => Source;
+}
+
+export type FileOutcome = FilePlan | { bad: BadEdit[] };
+
+/** Splices that were computed elsewhere, and what they may change. */
+export interface SpliceTask {
+  splices: Splice[];
+  targets?: Span[];
 }
 
 export function badEdit(
@@ -87,7 +95,8 @@ function planCreation(
 }
 
 /** `old` is undefined only if one of the edits creates the file. */
-export function planFile(old: Source | undefined, { name, edits, padding }: FileTask): FilePlan | { bad: BadEdit[] } {
+export function* planFile(old: Source | undefined, task: FileTask): Generator<void, FileOutcome> {
+  const { name, edits, padding } = task;
   const creates = edits.filter((edit) => edit.type === 'create');
   let creation: ReturnType<typeof planCreation> | undefined;
   try {
@@ -99,7 +108,7 @@ export function planFile(old: Source | undefined, { name, edits, padding }: File
   }
   const source = creation?.source ?? old!;
   const others = edits.filter((edit): edit is FormEdit => edit.type !== 'create');
-  const planned = plan({ source, padding: padding.target, mend: mended }, others);
+  const planned = yield* plan({ source, padding: padding.target, mend: mended }, others);
   if (planned.refused) {
     const context = (line: number): string => fileContext(source.lines, line, padding.context);
     return { bad: planned.refused.map(({ index, failure }) => badEdit(index, failure, context)) };
@@ -115,4 +124,13 @@ export function planFile(old: Source | undefined, { name, edits, padding }: File
     notes: old ? notes : [...notes, ...misnamed(name, source)],
     outline: result.source,
   };
+}
+
+export function checkSplices(old: Source, { splices, targets }: SpliceTask): FileOutcome {
+  try {
+    return { splices, placed: [], notes: [], outline: verify(old, splices, targets).source };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { bad: [badEdit(0, error)] };
+  }
 }

@@ -120,8 +120,8 @@ export function groupsOf(parts: Part[]): Part[][] {
   return groups;
 }
 
-/** The patches are made first, and the result is checked as a whole. `blame` hears which edit comes next. */
-export function changeOf(planning: Planning, group: Part[], blame: (index: number) => void): Change {
+/** The patches are made first, and the result is checked as a whole. It yields the index of each edit that comes next. */
+export function* changeOf(planning: Planning, group: Part[]): Generator<number, Change> {
   const { source } = planning;
   const { start } = group[0]!.site;
   const site = { start, end: group.reduce((end, part) => Math.max(end, part.site.end), 0) };
@@ -139,7 +139,7 @@ export function changeOf(planning: Planning, group: Part[], blame: (index: numbe
   let text = mended.text;
   for (const { index, rewrite } of group) {
     if (!rewrite) continue;
-    blame(index);
+    yield index;
     text = rewrite(lead + text, lead.length).slice(lead.length);
   }
   if (group.every((part) => part.site === group[0]!.site)) requireOneBranch(group[0]!.entry, text);

@@ -52,13 +52,13 @@ class Planner {
 
   readonly refuse = (index: number, failure: Failure): void => void this.refused.push({ index, failure });
 
-  attempt(first: number, work: (blame: (index: number) => void) => void): void {
-    let index = first;
+  /** Undefined, with the edit refused, if `work` fails. */
+  attempt<Result>(index: number, work: () => Result): Result | undefined {
     try {
-      work((next) => (index = next));
+      return work();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.refuse(index, error);
+      return void this.refuse(index, error);
     }
   }
 
@@ -90,11 +90,15 @@ class Planner {
     }
   }
 
-  changes(): Change[] {
+  *changes(): Generator<void, Change[]> {
     const { source } = this.planning;
     const inParts: Change[] = [];
     for (const group of groupsOf(this.parts)) {
-      this.attempt(group[0]!.index, (blame) => inParts.push(changeOf(this.planning, group, blame)));
+      const steps = changeOf(this.planning, group);
+      let step = this.attempt(group[0]!.index, () => steps.next());
+      for (; step && !step.done; step = this.attempt(step.value, () => steps.next())) yield;
+      if (step) inParts.push(step.value);
+      yield;
     }
     const all = [...this.replacements, ...withDeletions(source, this.insertions, this.deletions), ...inParts];
     const partClaims = new Set(inParts.map(({ claim }) => claim));
@@ -126,10 +130,11 @@ function place({ source }: Planning, changes: Change[], counts: Map<number, numb
   return [...placed.values()].sort((a, b) => a.index - b.index);
 }
 
-export function plan(planning: Planning, edits: FormEdit[]): Plan {
+/** It yields wherever it may be paused. */
+export function* plan(planning: Planning, edits: FormEdit[]): Generator<void, Plan> {
   const planner = new Planner(planning);
-  for (const edit of edits) planner.attempt(edit.index, () => planner.add(edit));
-  const changes = planner.changes();
+  for (const edit of edits) yield planner.attempt(edit.index, () => planner.add(edit));
+  const changes = yield* planner.changes();
   if (planner.refused.length > 0) return { refused: planner.refused };
   const splices = changes.map(({ start, end, text }) => ({ start, end, text }));
   try {
