@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { parse } from 'jsonc-parser';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { project } from '../support/product';
+import { project, RELAY, write } from '../support/product';
 import { startNbb } from '../support/repls';
 import { type EditorWindow, hasEditor } from './rig/editor';
 import { bufferOf, callLm, patiently, runCommand, setSetting, showFile } from './stage';
@@ -129,6 +129,20 @@ describe.runIf(hasEditor())('a window with Cursor and ECA, and without Calva', (
     await command('openLogFile');
     const active = await window.run((vscode) => vscode.window.activeTextEditor.document.fileName);
     expect(active).toBe(join(stage.home.dir, 'daemon.log'));
+  });
+
+  test("Copilot sees each tool once when VS Code's own MCP client has the server too", async () => {
+    const entry = { command: process.execPath, args: [RELAY], env: { CALVA_BD_HOME: stage.home.dir } };
+    write(dir, { '.vscode/mcp.json': JSON.stringify({ servers: { ours: entry } }) });
+    const clientsAfterStart = async () => {
+      await window.run((vscode) =>
+        vscode.commands.executeCommand('workbench.mcp.startServer', '*', { waitForLiveTools: true }),
+      );
+      return (await stage.home.status()).folders[0].clients;
+    };
+    await expect.poll(clientsAfterStart, patiently).toMatchObject([{ name: 'code-server' }]);
+    const names = await window.run((vscode) => vscode.lm.tools.map(({ name }) => name));
+    expect(names.filter((name) => name.includes('clojure_evaluate_code'))).toHaveLength(1);
   });
 
   test('stopping the server removes its port file, and leaves Copilot its tools', async () => {

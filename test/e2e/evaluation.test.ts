@@ -121,7 +121,7 @@ describe.runIf(hasEditor() && hasJvm())('evaluation through Calva', () => {
   test('files load with their output, and errors name the line', async () => {
     const loaded = await agent.call('clojure_load_file', { filePath: 'src/shop/cart.clj' });
     expect(loaded).toMatchObject({ status: 'ok', result: "#'shop.cart/total", stdout: 'loading\n' });
-    expect((await readLog({ contains: 'Loading src/shop/cart.clj' })).entries).toHaveLength(1);
+    expect((await readLog({ contains: 'src/shop/cart.clj' })).entries).toHaveLength(1);
     const failed = await agent.call('clojure_load_file', { filePath: 'src/shop/broken.clj' });
     expect(failed.status).toBe('error');
     expect(JSON.stringify(failed)).toContain('broken.clj:5');

@@ -2,6 +2,7 @@
 // the same process, and without one through Calva, in a way that leaves the user's session as it was.
 import { Failure } from '../../../../protocol/failure';
 import { ClojureDocs, SymbolInfo } from '../../../../protocol/messages/calva';
+import { endsWithin } from '../../../../protocol/platform/time';
 import type { CalvaConnection } from '../../../editor/calva';
 import type { Window } from '../../../editor/window';
 import type { Dialect } from '../../dialects/dialect';
@@ -17,6 +18,7 @@ import { ANSWER_MARK, aside, greet, type Identity, loading } from './aside';
 import { CalvaSession } from './session';
 import { Side } from './side';
 
+const MEET_MS = 500;
 const AT_A_BREAKPOINT = "Calva's debugger has stopped at a breakpoint. The code waits until the user continues it.";
 
 export class CalvaRepl implements Repl {
@@ -26,6 +28,7 @@ export class CalvaRepl implements Repl {
   dialect: Dialect | undefined;
   private readonly calva: CalvaSession;
   private side?: Side;
+  private meeting?: Promise<unknown>;
   /** Until the next load or test run, no second connection is looked for. */
   private hasLooked = false;
   /** What the REPL answered when it was greeted through Calva. */
@@ -42,7 +45,6 @@ export class CalvaRepl implements Repl {
     this.calva = new CalvaSession(window, connection);
     // Calva says `clj` of every primary session, nbb's and Babashka's too.
     if (connection.session.replType === 'cljs') this.dialect = SHADOW;
-    connection.ended.addEventListener('abort', () => this.side?.releaseLanes(() => true));
   }
 
   get canInterrupt(): boolean {
@@ -51,6 +53,11 @@ export class CalvaRepl implements Repl {
 
   get logs(): Repl['logs'] {
     return { code: this.calva.does('logsCode'), results: this.calva.does('showsResults') };
+  }
+
+  /** Learns the dialect and the class path, where that takes no evaluation in Calva's session. */
+  meet(): Promise<unknown> {
+    return (this.meeting ??= endsWithin(MEET_MS, this.findSide()).catch(() => undefined));
   }
 
   /** An older Calva does not tell of a reconnect, but the second connection shows it. */
@@ -79,8 +86,6 @@ export class CalvaRepl implements Repl {
 
   announce(who: string, line: string): void {
     this.hasLooked = false;
-    // The user may have selected another build or runtime since.
-    if (this.dialect?.isCompiled) this.side?.releaseLanes(() => true);
     this.calva.announce(who, line);
   }
 
@@ -139,7 +144,14 @@ export class CalvaRepl implements Repl {
     if (typeof info?.session === 'string') this.calvaSessionId = info.session;
     const identity = this.identity?.pid ? this.identity : this.calvaSessionId && { session: this.calvaSessionId };
     const found = identity ? await Side.among(await this.directRepls(), identity) : undefined;
-    return (this.side = this.side?.isOpen ? this.side : found);
+    if (!this.side?.isOpen) this.side = found;
+    const { replType } = this.connection.session;
+    // An older Calva does not say which of a server's sessions is its ClojureScript one.
+    if (found && replType) {
+      this.dialect ??= found.dialect;
+      this.state.surroundings = found.server.surroundings;
+    }
+    return this.side;
   }
 
   private async sideFor(sender: Sender): Promise<Side | undefined> {

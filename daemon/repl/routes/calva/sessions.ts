@@ -33,7 +33,9 @@ export async function calvaSessions(window: Window, listing: CalvaListing): Prom
     .filter(({ session }) => window.calva.foldersOf(session.projectRoot).includes(folder));
   for (const connection of connections) {
     if (!repls.has(connection)) repls.set(connection, new CalvaRepl(window, connection, directRepls));
-    if (await repls.get(connection)!.isCurrent()) continue;
+    const repl = repls.get(connection)!;
+    await repl.meet();
+    if (await repl.isCurrent()) continue;
     connection.end();
     return calvaSessions(window, listing);
   }

@@ -1,7 +1,11 @@
 // A second, direct connection to the process behind one of Calva's sessions, for the work that is ours.
+import type { Outcome } from '../../nrepl/evaluation';
 import { type Lane, type Seat, takeSeat } from '../../nrepl/lanes';
 import { DirectRepl } from '../direct';
 import { greet, type Identity } from './aside';
+
+/** Its sessions are closed this soon after a job, so that the next copies Calva's as it is then. */
+const IDLE_MS = 1000;
 
 async function hasSession(direct: DirectRepl, session: string): Promise<boolean> {
   if (!direct.server.ops.includes('ls-sessions')) return false;
@@ -16,6 +20,8 @@ async function isSameProcess(direct: DirectRepl, { session, pid, directory }: Id
 }
 
 export class Side extends DirectRepl {
+  private idle?: NodeJS.Timeout;
+
   static async among(candidates: DirectRepl[], identity: Identity): Promise<Side | undefined> {
     for (const direct of candidates) {
       if (!(await isSameProcess(direct, identity).catch(() => false))) continue;
@@ -42,6 +48,14 @@ export class Side extends DirectRepl {
   /** The lane's next work gets a new copy of Calva's session. */
   renew(lane: Lane): void {
     if (this.calvaSession) this.releaseLanes((other) => other === lane);
+  }
+
+  protected override inLane(lane: Lane, work: (seat: Seat) => Promise<Outcome>): Promise<Outcome> {
+    clearTimeout(this.idle);
+    return super.inLane(lane, work).finally(() => {
+      clearTimeout(this.idle);
+      this.idle = setTimeout(() => this.releaseLanes(() => true), IDLE_MS);
+    });
   }
 
   /** A copy has the `*e` of Calva's session, and the ClojureScript build and runtime that it has selected. */
