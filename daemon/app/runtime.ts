@@ -8,11 +8,11 @@ import type { Channel } from '../../protocol/transport/ipc';
 import { Journal } from '../edit/journal';
 import type { Window } from '../editor/window';
 import type { ReplProcess } from '../repl/launch/process';
-import type { CalvaWindow, Launched } from '../repl/repls';
+import type { Launched } from '../repl/repls';
 import { log } from '../support/log';
 import { type Action, type Effect, review } from './actions';
 import { Activity } from './activity';
-import { type Db, emptyDb, type Folder, foldersOf, newFolder, windowsOf } from './db';
+import { type Db, emptyDb, type Folder, newFolder, windowsOf } from './db';
 import { perform } from './effects';
 import { handle } from './handlers';
 import type { Listener, Resources, Sockets } from './resources';
@@ -59,7 +59,7 @@ export class Runtime implements Resources {
     return new Workspace(folder, {
       scope: () => ({
         folder,
-        siblings: windowsOf(this.store.db, folder).flatMap((id) => foldersOf(this.store.db.windows[id])),
+        siblings: windowsOf(this.store.db, folder).flatMap((id) => this.windows.get(id)?.roots ?? []),
         additionalRoots: this.settings(folder)['editor.additionalRoots'],
       }),
       windows: () => this.windowsByFocus(),
@@ -73,12 +73,9 @@ export class Runtime implements Resources {
     return [...this.windows.values()].sort((a, b) => focusedAt(b) - focusedAt(a));
   }
 
-  private calvaWindows(folder: string): CalvaWindow[] {
-    const { db } = this.store;
-    return windowsOf(db, folder).flatMap((id) => {
-      const [window, facts] = [this.windows.get(id), db.windows[id]!];
-      return window && facts.calvaVersion ? [{ window, folders: foldersOf(facts), version: facts.calvaVersion }] : [];
-    });
+  private calvaWindows(folder: string): Window[] {
+    const windows = windowsOf(this.store.db, folder).flatMap((id) => this.windows.get(id) ?? []);
+    return windows.filter((window) => window.facts()?.calvaVersion);
   }
 
   private async launched(folder: string): Promise<Launched[]> {

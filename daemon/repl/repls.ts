@@ -20,12 +20,6 @@ export interface Listing {
   withRuntimes?: boolean;
 }
 
-export interface CalvaWindow {
-  window: Window;
-  folders: string[];
-  version: string;
-}
-
 /** A REPL that the daemon has started for the folder, or why that one is gone. */
 export interface Launched {
   endpoint?: number | string;
@@ -35,7 +29,7 @@ export interface Launched {
 /** What a folder's REPLs need to know of the daemon around them. */
 export interface ReplHost {
   /** The windows that have Calva and the folder open, the one focused last first. */
-  calvaWindows(): CalvaWindow[];
+  calvaWindows(): Window[];
   launched(): Promise<Launched[]>;
 }
 
@@ -90,7 +84,7 @@ export class Repls {
 
   async list(listing: Listing = {}): Promise<Found> {
     // The window focused last wins. If it does not answer, running the code elsewhere would be a guess.
-    for (const { window } of this.host.calvaWindows()) {
+    for (const window of this.host.calvaWindows()) {
       const sessions = await calvaSessions(window, {
         folder: this.folder,
         withRuntimes: listing.withRuntimes ?? false,
