@@ -1,6 +1,6 @@
 // Wires the parts together.
 import { thisBuild } from '../protocol/build';
-import { isCalledOff, tellStarter } from '../protocol/client/start';
+import { isCalledOff, restoreEnvironment, tellStarter } from '../protocol/client/start';
 import { newSecret } from '../protocol/transport/address';
 import { Runtime } from './app/runtime';
 import { recover } from './edit/recovery';
@@ -13,8 +13,7 @@ import { log } from './support/log';
 const WATCH_MS = 1000;
 
 async function main(): Promise<void> {
-  // Descendants that are Electron programs would break on it.
-  delete process.env.ELECTRON_RUN_AS_NODE;
+  restoreEnvironment();
   const secret = newSecret();
   const runtime: Runtime = new Runtime({
     listenerFor: (folder) => new FolderServer(runtime, secret, folder),

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Build, isNewer, thisBuild } from '../build';
 import { codeOf, Failure } from '../failure';
@@ -70,6 +71,7 @@ const ownEnvironment = (): Environment => ({
 export async function findDaemon(): Promise<Daemon | undefined> {
   let channel: Channel | undefined;
   try {
+    if (!statSync(secretPath(), { throwIfNoEntry: false })) return undefined;
     channel = await dial(socketPath());
     const secret = readSecret();
     const hello = await before(ANSWER_MS, greet(channel, secret), () => frozen(pidIn(secret)));

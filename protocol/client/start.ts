@@ -30,16 +30,29 @@ export function callOffStarts(): boolean {
   return issued.some((time) => Date.now() - time < START_MS);
 }
 
+function daemonEnvironment(): NodeJS.ProcessEnv {
+  // Node takes longer to read these certificates than to start, and the daemon speaks no TLS.
+  const { NODE_EXTRA_CA_CERTS: CALVA_BD_CA_CERTS, ...rest } = process.env;
+  // These would tie the daemon to the first window, or to a debugger.
+  const inherited = Object.entries(rest).filter(([name]) => !/^(VSCODE_|NODE_OPTIONS$)/.test(name));
+  return { ...Object.fromEntries(inherited), CALVA_BD_CA_CERTS, CALVA_BD_HOME: home(), ELECTRON_RUN_AS_NODE: '1' };
+}
+
+/** For the daemon: takes back what was changed only for its own start, as the programs that it runs inherit the rest. */
+export function restoreEnvironment(): void {
+  if (process.env.CALVA_BD_CA_CERTS) process.env.NODE_EXTRA_CA_CERTS = process.env.CALVA_BD_CA_CERTS;
+  delete process.env.CALVA_BD_CA_CERTS;
+  delete process.env.ELECTRON_RUN_AS_NODE;
+}
+
 /** Starts the installed daemon. True once it listens or has found that another does; false if it ends before that. */
 export function spawnDaemon(ticket = takeTicket()): Promise<boolean> {
   const node = supportedNode();
   if (!node) throw nodeTooOld();
-  // These would tie the daemon to the first window, or to a debugger.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(VSCODE_|NODE_OPTIONS$)/.test(name));
   const log = openSync(logPath(), 'a', 0o600);
   const child = spawnOrphan(node, [join(home(), DAEMON_BUNDLE), ticket], {
     cwd: home(),
-    env: { ...Object.fromEntries(inherited), CALVA_BD_HOME: home(), ELECTRON_RUN_AS_NODE: '1' },
+    env: daemonEnvironment(),
     stdio: ['ignore', 'pipe', log],
   });
   closeSync(log);
