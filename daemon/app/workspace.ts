@@ -24,6 +24,7 @@ export class Workspace {
   }
 
   async close(): Promise<void> {
+    this.project.close();
     await this.repls.close();
     this.log?.close();
   }

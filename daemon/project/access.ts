@@ -5,6 +5,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:pat
 import { Failure, messageOf } from '../../protocol/failure';
 import { CLOJURE_EXTENSIONS, isClojurePath } from '../../protocol/limits';
 import { isInside, realPath } from '../../protocol/platform/files';
+import { nativePath } from '../../protocol/platform/os';
 
 export interface Scope {
   /** Relative paths start here. */
@@ -23,7 +24,7 @@ function rootsOf({ folder, siblings, additionalRoots }: Scope): string[] {
 export function resolveFile(scope: Scope, filePath: string): string {
   let path: string;
   try {
-    path = realPath(resolve(scope.folder, filePath));
+    path = realPath(resolve(scope.folder, nativePath(filePath)));
   } catch (error) {
     if (error instanceof Failure) throw error;
     throw new Failure(`${filePath} is not a usable path: ${messageOf(error)}.`, 'Check the path.');

@@ -37,6 +37,20 @@ export async function readDocument(windows: Window[], path: string): Promise<Doc
   return { path, text: buffer?.text ?? disk?.text, disk, buffer };
 }
 
+/** The texts of the wanted documents that have unsaved changes. Of two, the window focused last has its say. */
+export async function unsavedTexts(
+  windows: Window[],
+  isWanted: (path: string) => boolean,
+): Promise<Map<string, string>> {
+  const asked = windows.toReversed().flatMap((window) =>
+    [...window.documents].filter(isWanted).map(async (path) => {
+      const state = await window.ask(ReadBuffer, { path });
+      return state?.dirty && state.text.length <= MAX_FILE_BYTES ? [[path, state.text] as const] : [];
+    }),
+  );
+  return new Map((await Promise.all(asked)).flat());
+}
+
 export function requireText({ path, text }: Document, folder: string): string {
   if (text === undefined) throw missingFile(folder, path);
   return text;

@@ -1,7 +1,20 @@
 // One folder's files, as tools and engines see them.
+import { isInside, realPathOrSame } from '../../protocol/platform/files';
 import type { Window } from '../editor/window';
 import { displayPath, resolveFile, type Scope } from './access';
-import { type Document, readDocument, requireText } from './documents';
+import { type Document, readDocument, requireText, unsavedTexts } from './documents';
+import { unignoredPaths } from './files/survey';
+import { Indexer } from './model/indexer';
+import type { ProjectIndex } from './model/project-index';
+
+const INDEX_IDLE_MS = 30 * 60_000;
+
+export interface IndexOptions {
+  /** The directories and jars of the folder's REPLs. Left out, the last ones that were given stand. */
+  classPath?: string[];
+  /** Told how far a long refresh has come. */
+  progress?: (message: string) => void;
+}
 
 /** What a project needs to know of the daemon around it. Both answers change as windows come and go. */
 export interface ProjectHost {
@@ -12,6 +25,11 @@ export interface ProjectHost {
 
 export class Project {
   readonly openedAt = Date.now();
+  private indexer?: Indexer;
+  private classPath = { given: '', entries: [] as string[] };
+  private lastRefresh: Promise<unknown> = Promise.resolve();
+  private readonly waiting = new Set<IndexOptions>();
+  private idleTimer?: NodeJS.Timeout;
 
   constructor(
     readonly folder: string,
@@ -36,5 +54,47 @@ export class Project {
   async read(filePath: string): Promise<Document & { text: string }> {
     const document = await this.document(this.resolve(filePath));
     return { ...document, text: requireText(document, this.folder) };
+  }
+
+  /** The project as it is now: with every write that has finished, and with unsaved buffers. */
+  index(options: IndexOptions = {}): Promise<ProjectIndex> {
+    const given = options.classPath?.join('\n') ?? this.classPath.given;
+    if (given !== this.classPath.given) {
+      this.classPath = { given, entries: [...new Set(options.classPath!.map(realPathOrSame))] };
+    }
+    const classPath = this.classPath.entries;
+    this.waiting.add(options);
+    const refreshed = this.lastRefresh.then(() => this.refresh(classPath)).finally(() => this.waiting.delete(options));
+    this.lastRefresh = refreshed.catch(() => undefined);
+    return refreshed;
+  }
+
+  /** Every file of the folder that git does not ignore, whatever is in it. It walks the folder anew. */
+  allPaths(): Promise<string[]> {
+    return unignoredPaths(this.folder);
+  }
+
+  /** Drops the index. */
+  close(): void {
+    clearTimeout(this.idleTimer);
+    this.lastRefresh = this.lastRefresh.then(() => this.dropIndex());
+  }
+
+  private async refresh(classPath: string[]): Promise<ProjectIndex> {
+    clearTimeout(this.idleTimer);
+    this.idleTimer = setTimeout(() => this.close(), INDEX_IDLE_MS).unref();
+    const indexer = (this.indexer ??= new Indexer(this.folder));
+    const isOurs = (path: string): boolean => isInside(this.folder, path) || indexer.current.file(path) !== undefined;
+    const unsaved = await unsavedTexts(this.host.windows(), isOurs);
+    const progress = (message: string): void => this.waiting.forEach((caller) => caller.progress?.(message));
+    return indexer.refresh({ unsaved, classPath, progress }).catch((error: unknown) => {
+      this.dropIndex();
+      throw error;
+    });
+  }
+
+  private dropIndex(): void {
+    this.indexer?.close();
+    this.indexer = undefined;
   }
 }

@@ -146,3 +146,13 @@ export function claudeDesktopFolder(): string {
   if (packaged) return join(packages, packaged, 'LocalCache/Roaming/Claude');
   return join(process.env.APPDATA ?? process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'Claude');
 }
+
+/** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. */
+const LOCAL_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630];
+
+/**
+ * Whether a watch on the directory has its event queued before a write returns. Only Linux promises that, and a
+ * network's or a virtual machine's share misses the other side's writes.
+ */
+export const reportsWritesAtOnce = (dir: string): boolean =>
+  process.platform === 'linux' && LOCAL_FILE_SYSTEMS.includes(fs.statfsSync(dir).type);

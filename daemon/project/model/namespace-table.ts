@@ -1,0 +1,40 @@
+// Which files have, and which require, each namespace. It holds paths, so it outlives edits that change neither.
+import { extname } from 'node:path';
+import { requiredNamespaces } from '../../clojure/analysis/usages';
+import { type Layout, namespaceAt } from './layout';
+import { namespacesOf, type SourceFile } from './source-file';
+
+const requiresOf = ({ analyses }: SourceFile): string[] => [...new Set(analyses.flatMap(requiredNamespaces))];
+
+/** Equal for two versions of a file when one table fits both. */
+export const headerOf = (file: SourceFile | undefined): string | undefined =>
+  file && `${file.isIgnored} ${namespacesOf(file).join(' ')};${requiresOf(file).join(' ')}`;
+
+function groupPaths(files: Iterable<SourceFile>, keysOf: (file: SourceFile) => string[]): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const file of files) {
+    for (const key of keysOf(file)) if (!groups.get(key)?.push(file.path)) groups.set(key, [file.path]);
+  }
+  return groups;
+}
+
+export class NamespaceTable {
+  readonly having: Map<string, string[]>;
+  readonly requiring: Map<string, string[]>;
+  /** Files outside the source roots, or ignored ones, that repeat a file of the roots: what a build leaves behind. */
+  readonly copies = new Set<string>();
+
+  constructor(files: ReadonlyMap<string, SourceFile>, layout: Layout) {
+    this.having = groupPaths(files.values(), namespacesOf);
+    this.requiring = groupPaths(files.values(), requiresOf);
+    for (const [namespace, paths] of this.having) {
+      if (paths.length === 1) continue;
+      const sameName = paths.filter((path) => `.${namespaceAt(layout.folder, path)}`.endsWith(`.${namespace}`));
+      const isOriginal = (path: string): boolean =>
+        !files.get(path)!.isIgnored && layout.rootsOf(path).some((root) => namespaceAt(root.path, path) === namespace);
+      const placeOf = (path: string): string => `${extname(path)} ${layout.subprojectOf(path)}`;
+      const originals = new Set(sameName.filter(isOriginal).map(placeOf));
+      for (const path of sameName) if (!isOriginal(path) && originals.has(placeOf(path))) this.copies.add(path);
+    }
+  }
+}
