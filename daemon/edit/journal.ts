@@ -1,5 +1,5 @@
 // The recent batches, one private file each. A batch is recorded as pending before its first write.
-import { createHash, randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { MB } from '../../protocol/limits';
@@ -25,8 +25,6 @@ interface Kept {
   heading?: Heading | null;
 }
 
-export const digestOf = (text: string | Buffer): string => createHash('sha1').update(text).digest('base64');
-
 const nameOf = ({ time, id }: Heading, state: 'jsonl' | 'pending'): string => `${time}-${id}.${state}`;
 
 export class Journal {
@@ -44,7 +42,7 @@ export class Journal {
   stamp(): Pick<Heading, 'id' | 'time'> {
     this.kept();
     this.lastTime = Math.max(Date.now(), this.lastTime + 1);
-    return { id: randomBytes(4).toString('hex'), time: this.lastTime };
+    return { id: randomUUID().slice(0, 8), time: this.lastTime };
   }
 
   /** One swap is whole by itself, so only the record of several must survive a power cut. */

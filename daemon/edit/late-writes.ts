@@ -2,19 +2,18 @@
 // So the old file stays open until it has been quiet for a while, and what arrives there is carried over.
 import { appendFileSync, close, fstatSync, readSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../../protocol/failure';
-import { MB } from '../../protocol/limits';
 import { log } from '../support/log';
+import { digestOf } from './digest';
 
-const POLL_MS = 25;
+const POLL_MS = 50;
 const QUIET_MS = 1000;
 const MAX_WATCHED = 200;
-const MAX_WATCHED_BYTES = 64 * MB;
 
 export interface OldFile {
   path: string;
   descriptor: number;
   /** Its content and state when we last looked. */
-  bytes: Buffer;
+  digest: string;
   stats: Stats;
   /** The state of the file that took its place. */
   successor?: Stats;
@@ -24,10 +23,12 @@ export interface OldFile {
 const watched = new Map<OldFile, number>();
 let timer: NodeJS.Timeout | undefined;
 
+const quietest = (): OldFile => watched.keys().next().value!;
+
 export const isSameState = (a: Stats | undefined, b: Stats | undefined): boolean =>
   a?.ino === b?.ino && a?.size === b?.size && a?.mtimeMs === b?.mtimeMs;
 
-export function readWhole(descriptor: number, size: number): Buffer {
+function readWhole(descriptor: number, size: number): Buffer {
   const bytes = Buffer.allocUnsafe(size);
   return bytes.subarray(0, readSync(descriptor, bytes, 0, size, 0));
 }
@@ -36,13 +37,13 @@ export function readWhole(descriptor: number, size: number): Buffer {
 function carryOver(old: OldFile): 'nothing' | 'append' | 'rewrite' {
   const stats = fstatSync(old.descriptor);
   if (isSameState(stats, old.stats)) return 'nothing';
-  const [known, bytes] = [old.bytes, readWhole(old.descriptor, stats.size)];
-  Object.assign(old, { bytes, stats });
-  if (bytes.equals(known)) return 'nothing';
+  const [known, knownLength, bytes] = [old.digest, old.stats.size, readWhole(old.descriptor, stats.size)];
+  Object.assign(old, { digest: digestOf(bytes), stats });
+  if (old.digest === known) return 'nothing';
   watched.delete(old);
   watched.set(old, Date.now());
-  if (bytes.subarray(0, known.length).equals(known)) {
-    appendFileSync(old.path, bytes.subarray(known.length));
+  if (digestOf(bytes.subarray(0, knownLength)) === known) {
+    appendFileSync(old.path, bytes.subarray(knownLength));
     return 'append';
   }
   if (!isSameState(statSync(old.path, { throwIfNoEntry: false }), old.successor)) {
@@ -54,31 +55,39 @@ function carryOver(old: OldFile): 'nothing' | 'append' | 'rewrite' {
   return 'rewrite';
 }
 
-/** Looks once at the old files of `path`, or at all, and lets go of those that are quiet or too many. */
-export function carryLateWrites(path?: string): void {
-  let bytes = 0;
-  for (const old of watched.keys()) bytes += old.bytes.length;
+function look(old: OldFile): void {
+  try {
+    carryOver(old);
+  } catch (error) {
+    log.warn(`Another program's write to ${old.path} could not be carried over: ${messageOf(error)}`);
+  }
+}
+
+function release(old: OldFile): void {
+  watched.delete(old);
+  close(old.descriptor, () => undefined);
+}
+
+/** Looks once at each old file, and lets go of those that are quiet. */
+export function carryLateWrites(): void {
   for (const old of [...watched.keys()]) {
-    const isTooMuch = watched.size > MAX_WATCHED || (bytes > MAX_WATCHED_BYTES && watched.size > 1);
-    if (!isTooMuch && path !== undefined && old.path !== path) continue;
-    try {
-      carryOver(old);
-    } catch (error) {
-      log.warn(`Another program's write to ${old.path} could not be carried over: ${messageOf(error)}`);
-    }
-    if (!isTooMuch && Date.now() - watched.get(old)! < QUIET_MS) continue;
-    watched.delete(old);
-    bytes -= old.bytes.length;
-    close(old.descriptor, () => undefined);
+    look(old);
+    if (Date.now() - watched.get(old)! >= QUIET_MS) release(old);
   }
   if (watched.size > 0) return;
   clearInterval(timer);
   timer = undefined;
 }
 
+process.once('exit', carryLateWrites);
+
 /** Takes over the descriptor. False when another program's text has already displaced ours. */
 export function watchOldFile(old: OldFile): boolean {
+  if (watched.size === MAX_WATCHED) {
+    look(quietest());
+    release(quietest());
+  }
   watched.set(old, Date.now());
-  timer ??= setInterval(() => carryLateWrites(), POLL_MS).unref();
+  timer ??= setInterval(carryLateWrites, POLL_MS).unref();
   return carryOver(old) !== 'rewrite';
 }

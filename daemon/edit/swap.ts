@@ -5,7 +5,8 @@ import { promisify } from 'node:util';
 import { Failure } from '../../protocol/failure';
 import { inherit, isInside } from '../../protocol/platform/files';
 import { CAN_REPLACE_OPEN_FILES, swapIn } from '../../protocol/platform/os';
-import { carryLateWrites, isSameState, readWhole, watchOldFile } from './late-writes';
+import { digestOf } from './digest';
+import { isSameState, watchOldFile } from './late-writes';
 
 export const sync = promisify(fs.fsync);
 
@@ -45,9 +46,18 @@ export async function stage({ path, temporary, from, to, mode }: Swap): Promise<
   }
 }
 
+const chunk = Buffer.allocUnsafeSlow(256 * 1024);
+
+function holds(descriptor: number, bytes: Buffer): boolean {
+  for (let at = 0, length; at < bytes.length; at += length) {
+    length = fs.readSync(descriptor, chunk, 0, Math.min(chunk.length, bytes.length - at), at);
+    if (length === 0 || chunk.compare(bytes, at, at + length, 0, length) !== 0) return false;
+  }
+  return true;
+}
+
 /** Puts the staged content in place, or throws ChangedOnDisk. */
 export function swap({ path, temporary, from, to }: Swap): void {
-  carryLateWrites(path);
   const successor = to && stateOf(temporary);
   const replace = (): void => (to ? swapIn(temporary, path) : fs.rmSync(path));
   const stats = stateOf(path);
@@ -55,7 +65,7 @@ export function swap({ path, temporary, from, to }: Swap): void {
   if (!stats || !from) return replace();
   let descriptor: number | undefined = fs.openSync(path, 'r');
   try {
-    const isExpected = readWhole(descriptor, stats.size).equals(from);
+    const isExpected = holds(descriptor, from);
     // With another hard link, the old file lives on, and writes to it are meant for that name.
     if (!CAN_REPLACE_OPEN_FILES || stats.nlink > 1) descriptor = void fs.closeSync(descriptor);
     if (!isExpected || !isSameState(stateOf(path), stats)) throw new ChangedOnDisk(path);
@@ -65,7 +75,7 @@ export function swap({ path, temporary, from, to }: Swap): void {
     throw error;
   }
   if (descriptor === undefined) return;
-  if (!watchOldFile({ path, descriptor, bytes: from, stats, successor })) throw new ChangedOnDisk(path);
+  if (!watchOldFile({ path, descriptor, digest: digestOf(from), stats, successor })) throw new ChangedOnDisk(path);
 }
 
 export const discard = ({ temporary }: Pick<Swap, 'temporary'>): void => fs.rmSync(temporary, { force: true });

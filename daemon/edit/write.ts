@@ -2,8 +2,8 @@
 import { statSync } from 'node:fs';
 import { applySplices, type Splice } from '../clojure/syntax/splice';
 import type { Document } from '../project/documents';
+import { digestOf } from './digest';
 import { backward, forward, hunksOf } from './hunks';
-import { digestOf } from './journal';
 import type { FileRecord } from './record';
 import { missingFolder, type Swap } from './swap';
 
@@ -59,7 +59,7 @@ export function recordOf({ document, splices, mode, hasBom, ownFolder }: Write, 
   return {
     path,
     hunks: hunksOf(text ?? '', splices),
-    digest: to && digestOf(to.subarray(bomBytes)),
+    digest: to && digestOf(bomBytes ? to.subarray(bomBytes) : to),
     created: text === undefined || undefined,
     unsaved: (to && buffer?.dirty) || undefined,
     ownFolder: text === undefined ? missingFolder(path) : ownFolder,

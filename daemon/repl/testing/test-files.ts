@@ -4,7 +4,7 @@ import { extname, join, relative } from 'node:path';
 import { isInside, realPath } from '../../../protocol/platform/files';
 import { inLoadOrder, type Namespace, namespaceOf } from '../../clojure/analysis/namespace';
 import { isNamespaceName } from '../../clojure/syntax/literal';
-import { digestOf } from '../../edit/journal';
+import { digestOf } from '../../edit/digest';
 import type { Project } from '../../project/project';
 import { walkProject } from '../../project/walk';
 import type { Job } from '../jobs/job';
