@@ -6,7 +6,7 @@ import { type BadEdit, badEdit } from '../clojure/edit/file-plan';
 import { requireWritable } from '../project/disk';
 import { requireText } from '../project/documents';
 import { planEdits } from './planning';
-import { Slices } from './slices';
+import { Slices } from '../support/slices';
 import type { EditContext } from './context';
 import { type PlannedFile, plannedFile } from './planned';
 

@@ -8,7 +8,7 @@ import type { Splice } from '../clojure/syntax/splice';
 import { requireWritable } from '../project/disk';
 import type { Document } from '../project/documents';
 import type { Project } from '../project/project';
-import { Slices } from './slices';
+import { Slices } from '../support/slices';
 import { type PlannedFile, plannedFile } from './planned';
 import { planSplices } from './planning';
 import { removalOf } from './write';

@@ -6,7 +6,7 @@ import { displayPath } from '../project/access';
 import { diffOf } from './hunks';
 import type { Journal } from './journal';
 import type { EditRecord, Heading } from './record';
-import { Slices } from './slices';
+import { Slices } from '../support/slices';
 
 const MAX_DIFF_LENGTH = 4_000_000;
 

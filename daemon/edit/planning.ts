@@ -9,7 +9,7 @@ import { checkSplices, type FileOutcome, type FileTask, planFile, type SpliceTas
 import { withFiles } from './locks';
 import { outlineOf } from './outlines';
 import type { PlanRequest } from './plan-worker';
-import { Slices } from './slices';
+import { Slices } from '../support/slices';
 
 /** Reading this much takes some 20 ms, and cannot be paused. */
 const MAX_IN_PROCESS = 2_000_000;

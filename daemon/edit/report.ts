@@ -4,7 +4,7 @@ import type { EditContext } from './context';
 import { editorDiagnostics, verdictOf } from './diagnostics';
 import { diffOf, hunksOf } from './hunks';
 import type { PlannedFile } from './planned';
-import { Slices } from './slices';
+import { Slices } from '../support/slices';
 import { isChanged } from './write';
 
 const LINT_BUDGET_MS = 10_000;

@@ -5,7 +5,7 @@ import { syncFolder } from '../../protocol/platform/os';
 import { invert } from '../clojure/syntax/splice';
 import type { OpenBuffer } from '../project/documents';
 import { log } from '../support/log';
-import { Slices } from './slices';
+import { Slices } from '../support/slices';
 import { bufferFor, editBuffer, saveBuffer } from './buffers';
 import type { Journal } from './journal';
 import { type EditRecord, type FileRecord, type Heading, temporaryFor } from './record';

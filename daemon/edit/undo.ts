@@ -2,7 +2,7 @@ import { Failure } from '../../protocol/failure';
 import { requireWritable } from '../project/disk';
 import type { Project } from '../project/project';
 import { isSameActor } from '../support/actor';
-import { Slices } from './slices';
+import { Slices } from '../support/slices';
 import type { EditContext } from './context';
 import { requireRecord } from './history';
 import { withFiles } from './locks';
