@@ -27,14 +27,22 @@ export class NamespaceTable {
   constructor(files: ReadonlyMap<string, SourceFile>, layout: Layout) {
     this.having = groupPaths(files.values(), namespacesOf);
     this.requiring = groupPaths(files.values(), requiresOf);
+    const placeOf = ({ path }: SourceFile): string[] => [`${extname(path)} ${layout.subprojectOf(path)}`];
     for (const [namespace, paths] of this.having) {
       if (paths.length === 1) continue;
       const sameName = paths.filter((path) => `.${namespaceAt(layout.folder, path)}`.endsWith(`.${namespace}`));
-      const isOriginal = (path: string): boolean =>
-        !files.get(path)!.isIgnored && layout.rootsOf(path).some((root) => namespaceAt(root.path, path) === namespace);
-      const placeOf = (path: string): string => `${extname(path)} ${layout.subprojectOf(path)}`;
-      const originals = new Set(sameName.filter(isOriginal).map(placeOf));
-      for (const path of sameName) if (!isOriginal(path) && originals.has(placeOf(path))) this.copies.add(path);
+      for (const rivals of groupPaths(
+        sameName.map((path) => files.get(path)!),
+        placeOf,
+      ).values()) {
+        if (rivals.length === 1) continue;
+        const rooted = layout.roots.flatMap((root) =>
+          rivals.filter((path) => namespaceAt(root.path, path) === namespace),
+        );
+        const tracked = rooted.filter((path) => !files.get(path)!.isIgnored);
+        const originals = tracked.length > 0 ? tracked : rooted.slice(0, 1);
+        for (const path of rivals) if (originals.length > 0 && !originals.includes(path)) this.copies.add(path);
+      }
     }
   }
 }
