@@ -3,7 +3,7 @@ import { codeOf, explain } from '../../../protocol/failure';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
 import { isInside, realPathOrSame } from '../../../protocol/platform/files';
 import { PROJECT_FILES } from '../../../protocol/platform/paths';
-import { walkProject } from '../../project/walk';
+import { subprojectsOf } from '../../project/files/survey';
 import type { ReplMemory } from '../memory';
 import type { Endpoint } from '../nrepl/nrepl';
 import { Builds } from './builds';
@@ -14,7 +14,6 @@ import { isOnThisMachine } from './paths';
 import type { Session } from './repl';
 
 const SUBPROJECT_MARKS = [...PROJECT_FILES, ...Object.keys(PORT_FILES).map((name) => name.split('/')[0]!)];
-const SUBPROJECT_DEPTH = 4;
 const RESCAN_MS = 5000;
 
 export interface Found {
@@ -75,13 +74,10 @@ export class DirectRepls {
 
   private async scan(): Promise<void> {
     this.scannedAt = Date.now();
-    const [listed, babashkas] = await Promise.all([
-      walkProject(this.folder, SUBPROJECT_DEPTH),
+    [this.projectDirs, this.babashkas] = await Promise.all([
+      subprojectsOf(this.folder, SUBPROJECT_MARKS),
       babashkaLeads(this.folder),
     ]);
-    const isProject = (names: string[]): boolean => SUBPROJECT_MARKS.some((mark) => names.includes(mark));
-    this.projectDirs = [...listed].flatMap(([dir, names]) => (dir === this.folder || isProject(names) ? [dir] : []));
-    this.babashkas = babashkas;
   }
 
   private async follow(leads: Lead[], problems: string[]): Promise<Reached[]> {
