@@ -57,7 +57,7 @@ export class Batch {
     for (const { path, edits } of this.byFile.values()) {
       if (edits.length === 0) continue;
       try {
-        const planned = await this.planFile(path, edits);
+        const planned = await this.planFile(path, edits, slices);
         if (Array.isArray(planned)) bad.push(...planned);
         else files.push(planned);
       } catch (error) {
@@ -76,9 +76,10 @@ export class Batch {
     return key;
   }
 
-  private async planFile(path: string, edits: Numbered<Edit>[]): Promise<PlannedFile | BadEdit[]> {
+  private async planFile(path: string, edits: Numbered<Edit>[], slices: Slices): Promise<PlannedFile | BadEdit[]> {
     const { project, settings } = this.context;
     const document = await project.document(path);
+    if (slices.isOver) await slices.next();
     if (document.disk) requireWritable(path);
     const text = edits.some(({ type }) => type === 'create') ? document.text : requireText(document, project.folder);
     const padding = {

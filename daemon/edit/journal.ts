@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MB } from '../../protocol/limits';
 import { syncFolder } from '../../protocol/platform/os';
 import { ensurePrivateDirectory } from '../../protocol/platform/paths';
@@ -50,7 +51,10 @@ export class Journal {
     if (!fs.existsSync(this.dir)) ensurePrivateDirectory(this.dir);
     const file = fs.openSync(join(this.dir, nameOf(heading, 'pending')), 'wx', 0o600);
     try {
-      fs.writeFileSync(file, `${JSON.stringify({ format: FORMAT, ...heading })}\n${JSON.stringify(files)}\n`);
+      const text = `${JSON.stringify({ format: FORMAT, ...heading })}\n${JSON.stringify(files)}\n`;
+      if (text.length > MB) await nextTurn();
+      fs.writeFileSync(file, text);
+      if (text.length > MB) await nextTurn();
       if (files.length === 1) return;
       await sync(file);
       syncFolder(this.dir);

@@ -1,34 +1,50 @@
 // An agent edits the same few files again and again, so their last outlines are kept for a while.
 import { type Source, sourceOf } from '../clojure/edit/address';
+import { skipTrivia } from '../clojure/syntax/lexer';
+import { scanForm } from '../clojure/syntax/scanner';
+import { Recent } from '../support/recent';
 
-const MAX_FILES = 16;
-const MAX_LENGTH = 4_000_000;
-const KEPT_MS = 5 * 60_000;
+/** Work on one form, and on all forms at once, cannot be paused. Within these bounds it takes some 20 ms. */
+export const MAX_FORM = 250_000;
+const MAX_FORMS = 30_000;
 
-interface Kept {
-  text: string;
-  outline: () => Source;
-}
+const kept = new Recent<{ text: string; outline: () => Source }>(4_000_000);
 
-/** By path, the least recently used first. */
-const kept = new Map<string, Kept>();
-let expiry: NodeJS.Timeout | undefined;
-
-/** `outline` is called at most once, and only if the text is asked for again. */
+/** The outline is worked out once the reply has left. */
 export function keepOutline(path: string, text: string, outline: () => Source): void {
-  kept.delete(path);
-  kept.set(path, { text, outline });
-  let length = 0;
-  for (const [i, [other, one]] of [...kept].reverse().entries()) {
-    length += one.text.length;
-    if (i >= MAX_FILES || length > MAX_LENGTH) kept.delete(other);
-  }
-  expiry = expiry?.refresh() ?? setTimeout(() => kept.clear(), KEPT_MS).unref();
+  let source: Source | undefined;
+  const once = (): Source => (source ??= outline());
+  kept.set(path, { text, outline: once }, text.length);
+  setImmediate(() => {
+    if (kept.get(path)?.outline === once) keep(path, once());
+  });
 }
 
-export function outlineOf(path: string, text: string): Source {
+/** By itself, as the function that made it holds on to the outline before it. */
+const keep = (path: string, source: Source): void =>
+  kept.set(path, { text: source.text, outline: () => source }, source.text.length);
+
+function* isModest(text: string): Generator<void, boolean> {
+  if (text.length <= 2 * MAX_FORMS) return true;
+  let forms = 0;
+  for (let at = skipTrivia(text, 0, text.length); at < text.length;) {
+    const { start, end, error } = scanForm(text, at, text.length);
+    // At a stray closer, the scan does not advance.
+    if (error || end === start) return text.length <= MAX_FORM;
+    if (end - start > MAX_FORM || ++forms > MAX_FORMS) return false;
+    at = skipTrivia(text, end, text.length);
+    if (forms % 100 === 0) yield;
+  }
+  return true;
+}
+
+/** Undefined for a text with so many forms, or so large a one, that work on it would hold up other calls. */
+export function* outlineOf(path: string, text: string): Generator<void, Source | undefined> {
   const known = kept.get(path);
-  const source = known?.text === text ? known.outline() : sourceOf(text);
-  keepOutline(path, text, () => source);
+  if (known?.text === text) return known.outline();
+  if (!(yield* isModest(text))) return undefined;
+  const source = sourceOf(text);
+  keep(path, source);
+  yield;
   return source;
 }

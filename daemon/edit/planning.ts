@@ -4,17 +4,16 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { PLAN_BUNDLE } from '../../protocol/client/bundles';
 import { codeOf, Failure } from '../../protocol/failure';
+import type { Source } from '../clojure/edit/address';
 import type { Edit } from '../clojure/edit/edit';
 import { checkSplices, type FileOutcome, type FileTask, planFile, type SpliceTask } from '../clojure/edit/file-plan';
 import { withFiles } from './locks';
-import { outlineOf } from './outlines';
+import { MAX_FORM, outlineOf } from './outlines';
 import type { PlanRequest } from './plan-worker';
 import { Slices } from '../support/slices';
 
 /** Reading this much takes some 20 ms, and cannot be paused. */
 const MAX_IN_PROCESS = 2_000_000;
-/** New code is read several times over. */
-const NEW_CODE_WEIGHT = 8;
 const WORKER_MEMORY_MB = 1024;
 
 async function askWorker(request: PlanRequest): Promise<FileOutcome> {
@@ -33,17 +32,22 @@ async function askWorker(request: PlanRequest): Promise<FileOutcome> {
 /** One at a time, which bounds their memory. */
 const inWorker = (request: PlanRequest): Promise<FileOutcome> => withFiles([PLAN_BUNDLE], () => askWorker(request));
 
-const isLarge = (text: string | undefined, added: string[]): boolean =>
-  added.reduce((size, code) => size + NEW_CODE_WEIGHT * code.length, text?.length ?? 0) > MAX_IN_PROCESS;
-
 const textsIn = (edit: Edit): string[] => Object.values(edit).filter((value) => typeof value === 'string');
 
-export function planEdits(path: string, text: string | undefined, task: FileTask): Promise<FileOutcome> {
-  if (isLarge(text, task.edits.flatMap(textsIn))) return inWorker({ text, task });
-  return new Slices().run(planFile(text === undefined ? undefined : outlineOf(path, text), task));
+/** Undefined when the work on this text belongs in the worker. */
+async function modestOutline(path: string, text: string, added: string[], slices: Slices): Promise<Source | undefined> {
+  const isLight = added.reduce((size, code) => size + code.length, 0) <= MAX_FORM;
+  return isLight && text.length <= MAX_IN_PROCESS ? slices.run(outlineOf(path, text)) : undefined;
+}
+
+export async function planEdits(path: string, text: string | undefined, task: FileTask): Promise<FileOutcome> {
+  const slices = new Slices();
+  const source = await modestOutline(path, text ?? '', task.edits.flatMap(textsIn), slices);
+  return source ? slices.run(planFile(text === undefined ? undefined : source, task)) : inWorker({ text, task });
 }
 
 export async function planSplices(path: string, text: string, task: SpliceTask): Promise<FileOutcome> {
   const added = task.splices.map((splice) => splice.text);
-  return isLarge(text, added) ? inWorker({ text, task }) : checkSplices(outlineOf(path, text), task);
+  const source = await modestOutline(path, text, added, new Slices());
+  return source ? checkSplices(source, task) : inWorker({ text, task });
 }

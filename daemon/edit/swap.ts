@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { Failure } from '../../protocol/failure';
 import { inherit, isInside } from '../../protocol/platform/files';
 import { CAN_REPLACE_OPEN_FILES, swapIn } from '../../protocol/platform/os';
+import { holds } from '../project/written';
 import { digestOf } from './digest';
 import { isSameState, watchOldFile } from './late-writes';
 
@@ -44,16 +45,6 @@ export async function stage({ path, temporary, from, to, mode }: Swap): Promise<
   } finally {
     fs.closeSync(file);
   }
-}
-
-const chunk = Buffer.allocUnsafeSlow(256 * 1024);
-
-function holds(descriptor: number, bytes: Buffer): boolean {
-  for (let at = 0, length; at < bytes.length; at += length) {
-    length = fs.readSync(descriptor, chunk, 0, Math.min(chunk.length, bytes.length - at), at);
-    if (length === 0 || chunk.compare(bytes, at, at + length, 0, length) !== 0) return false;
-  }
-  return true;
 }
 
 /** Puts the staged content in place, or throws ChangedOnDisk. */

@@ -4,6 +4,7 @@ import { explain, Failure, messageOf } from '../../protocol/failure';
 import { syncFolder } from '../../protocol/platform/os';
 import { invert } from '../clojure/syntax/splice';
 import type { OpenBuffer } from '../project/documents';
+import { rememberWritten } from '../project/written';
 import { log } from '../support/log';
 import { Slices } from '../support/slices';
 import { bufferFor, editBuffer, saveBuffer } from './buffers';
@@ -85,7 +86,10 @@ class Transaction {
       }
       if (this.slices.isOver) await this.slices.next();
     }
-    for (const { file } of this.onDisk) if (!file.digest) removeEmptyFolders(file.path, file.ownFolder);
+    for (const { file, write, swap: one } of this.onDisk) {
+      if (!one.to) removeEmptyFolders(file.path, file.ownFolder);
+      else if (!write.hasBom && !write.document.disk?.bomBytes) rememberWritten(file.path, one.to, write.text!);
+    }
     return saved;
   }
 }

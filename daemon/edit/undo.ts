@@ -43,7 +43,9 @@ function lastEditOf({ journal, actor, project }: EditContext): string {
 async function reversalsOf({ project }: EditContext, { files }: EditRecord): Promise<Write[]> {
   const [writes, slices] = [[] as Write[], new Slices()];
   for (const file of files.toReversed()) {
+    await slices.next();
     const document = await project.document(project.resolve(file.path));
+    if (slices.isOver) await slices.next();
     if (document.path !== file.path || !isAsLeft(file, document)) {
       throw new Failure(
         `${project.display(file.path)} has changed since that edit, and undoing it would lose the later change.`,
@@ -52,7 +54,6 @@ async function reversalsOf({ project }: EditContext, { files }: EditRecord): Pro
     }
     if (document.disk) requireWritable(file.path);
     writes.push(reversalOf(file, document));
-    if (slices.isOver) await slices.next();
   }
   return writes;
 }

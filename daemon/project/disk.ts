@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, readFileSync, statSync } from 'node:fs';
 import { Failure } from '../../protocol/failure';
 import { MB } from '../../protocol/limits';
+import { decode, stillWritten } from './written';
 
 export const MAX_FILE_BYTES = 20 * MB;
 const BOM = Buffer.from('\uFEFF');
@@ -21,7 +22,7 @@ export function readBytes(path: string): Buffer | undefined {
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Failure(`${path} is not a regular file.`, 'Give the path of a Clojure file.');
   if (stats.size > MAX_FILE_BYTES) throw tooLarge(path);
-  return readFileSync(path);
+  return stillWritten(path, stats.size) ?? readFileSync(path);
 }
 
 export function readDisk(path: string): DiskFile | undefined {
@@ -38,7 +39,7 @@ export function readDisk(path: string): DiskFile | undefined {
     );
   }
   const bomBytes = BOM.equals(bytes.subarray(0, BOM.length)) ? BOM.length : 0;
-  return { bytes, text: bytes.toString('utf8', bomBytes), bomBytes };
+  return { bytes, text: bomBytes ? bytes.toString('utf8', bomBytes) : decode(bytes), bomBytes };
 }
 
 /** A rename would replace a read-only file without complaint, and root may write to any. */

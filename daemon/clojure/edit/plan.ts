@@ -101,6 +101,7 @@ class Planner {
       yield;
     }
     const all = [...this.replacements, ...withDeletions(source, this.insertions, this.deletions), ...inParts];
+    yield;
     const partClaims = new Set(inParts.map(({ claim }) => claim));
     const changes = withCommentsEnded(source, arranged(all, this.refuse)).map((change) =>
       partClaims.has(change.claim) ? narrowed(source, change) : change,
@@ -136,6 +137,7 @@ export function* plan(planning: Planning, edits: FormEdit[]): Generator<void, Pl
   for (const edit of edits) yield planner.attempt(edit.index, () => planner.add(edit));
   const changes = yield* planner.changes();
   if (planner.refused.length > 0) return { refused: planner.refused };
+  yield;
   const splices = changes.map(({ start, end, text }) => ({ start, end, text }));
   try {
     const result = verify(
@@ -143,6 +145,7 @@ export function* plan(planning: Planning, edits: FormEdit[]): Generator<void, Pl
       splices,
       changes.map(({ claim }) => claim),
     );
+    yield;
     return { splices, result, placed: place(planning, changes, planner.counts) };
   } catch (error) {
     if (!(error instanceof Unsound)) throw error;

@@ -6,6 +6,7 @@ import { isInside, withoutBom } from '../../../protocol/platform/files';
 import { Slices } from '../../support/slices';
 import { readBytes } from '../disk';
 import { FileTree, type ListedFile } from '../files/file-tree';
+import { decode } from '../written';
 import { Dependencies } from './dependencies';
 import { isKondoConfig, isKondoFile, KONDO_DIRECTORY, lintAsOf } from './kondo-config';
 import { isBuildFile, Layout, namespaceAt } from './layout';
@@ -162,8 +163,9 @@ export class Indexer {
   }
 
   private textAt(path: string, { changedAt, ignored }: ListedFile): FileText | undefined {
-    const onDisk = readBytes(path)?.toString();
-    if (onDisk === undefined) return undefined;
+    const bytes = readBytes(path);
+    if (!bytes) return undefined;
+    const onDisk = decode(bytes);
     const unsaved = this.unsaved.get(path);
     const text = unsaved ?? withoutBom(onDisk);
     return {
