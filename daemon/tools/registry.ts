@@ -15,6 +15,8 @@ import { outputLog } from './repl/output-log';
 import { runTests } from './repl/run-tests';
 import { startRepl } from './repl/start-repl';
 import type { Tool } from './tool';
+import { move } from './edit/move';
+import { rename } from './edit/rename';
 
 export const TOOLS: Tool[] = [
   evaluateCode,
@@ -31,6 +33,8 @@ export const TOOLS: Tool[] = [
   editFiles,
   replaceForm,
   insertForm,
+  rename,
+  move,
   undoEdit,
   balanceBrackets,
 ];

@@ -3,11 +3,12 @@ import { Home, removeScratches } from '../support/product';
 import { table } from './measure';
 import { PEERS } from './peers';
 import { rings } from './rings';
+import { tasks } from './tasks';
 import { tools } from './tools';
 
 async function main(only: string[]) {
   table('Work', 'calva-bd', 'Beside', 'Ratio', 'Goal');
-  for (const [name, measure] of Object.entries({ ...PEERS, rings, tools })) {
+  for (const [name, measure] of Object.entries({ ...PEERS, rings, tasks, tools })) {
     if (only.length > 0 && !only.includes(name)) continue;
     const home = new Home();
     await measure(home).finally(() => home.dispose());

@@ -30,11 +30,11 @@ async function start(dir, command, args) {
   return { port, pid: child.pid!, stop };
 }
 
-export const startJvm = (dir, jvmArgs: string[] = []) =>
+export const startJvm = (dir, jvmArgs: string[] = [], jars: string[] = []) =>
   start(dir, 'java', [
     '-XX:+UseSerialGC',
     ...jvmArgs,
-    ...['-cp', `${clojureClasspath}:src:test`],
+    ...['-cp', [clojureClasspath, 'src', 'test', ...jars].join(':')],
     ...'clojure.main -m nrepl.cmdline --bind 127.0.0.1 --port 0'.split(' '),
   ]);
 
