@@ -30,6 +30,7 @@ it.each([
   ['(when a\n  (take! (chs i)) (done i)))', '(when a\n  (take! (chs i) (done i)))'],
   ['(reify P\n  (close [_ (stop! ch)))', '(reify P\n  (close [_] (stop! ch)))'],
   ['(-> x (inc 2', '(-> x (inc 2))'],
+  ['(= (:a m 1)', '(= (:a m) 1)'],
   ['(+ 1', '(+ 1)'],
   ['(f [1 {:a (g 2', '(f [1 {:a (g 2)}])'],
   ['(f [1 2)]', '(f [1 2])'],
@@ -54,13 +55,13 @@ it.each([
   ['a form that is too large', `(f${' a'.repeat(70_000)}`],
 ])('refuses %s', (_, text) => expect(repair(text)).toMatchObject({ outcome: 'refused', candidates: [] }));
 
-it.each([
-  ['(defn f [x]\n(inc x)', ['(defn f [x]\n(inc x))', '(defn f [x])\n(inc x)']],
-  ['(= (:a m 1)', ['(= (:a m 1))', '(= (:a m) 1)']],
-])('shows the equally plausible repairs of %j', (broken, texts) => {
-  const result = repair(broken);
-  expect(result.outcome === 'refused' && result.candidates.map(({ text }) => text).sort()).toEqual(texts);
-});
+it.each([['(defn f [x]\n(inc x)', ['(defn f [x]\n(inc x))', '(defn f [x])\n(inc x)']]])(
+  'shows the equally plausible repairs of %j',
+  (broken, texts) => {
+    const result = repair(broken);
+    expect(result.outcome === 'refused' && result.candidates.map(({ text }) => text).sort()).toEqual(texts);
+  },
+);
 
 it('keeps valid text, changes only closers, and gives text that reads', () => {
   const unit = fc.constantFrom(...'(()))[]{}', ' a ', ' 1', '\n', '\n  ', '\t', '"s)"', '\\)', ';)\n', '#_', "'", '#(');

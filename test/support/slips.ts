@@ -16,7 +16,7 @@ export function seeded(seed: number) {
   };
 }
 
-function closerOffsets(form: string, midLine: boolean) {
+export function closerOffsets(form: string, midLine: boolean) {
   const offsets: number[] = [];
   const restOfLine = /[)\]}]*[ \t,]*(?:[;\r\n]|$)/y;
   for (let at = 0; at < form.length;) {
@@ -66,7 +66,7 @@ export function repairedText(broken: string) {
   return result.outcome === 'repaired' ? result.text : undefined;
 }
 
-const withoutBlanks = (text: string) => text.replace(/\s+/g, '');
+export const withoutBlanks = (text: string) => text.replace(/\s+/g, '');
 
 /**
  * The shares of the cases, in percent, that `mend` restores byte for byte, restores with a closer on the other side of

@@ -73,7 +73,7 @@ test.each([
   ['an open string', THREE, replace({ name: 'a' }, '(def s "abc)'), 'Line 1, column 8'],
   ['a patch that matches twice', '(def a [1 1])', patch('a', '1', '2'), 'more than once'],
   ['a patch that unbalances a map', '(def a {:a 1})', patch('a', ' 1', ''), 'does not read'],
-  ['a patch whose repair would lie outside it', '(def a (f (dec n) 2))', patch('a', '(dec n)', '(bump n'), 'unbalances the form'],
+  ['a patch whose repair would lie outside it', '(def a (f (dec n) 2))', patch('a', '(dec ', ''), 'unbalances the form'],
   ['two forms for a branch', '#?(:clj (def a 1))', replace({ name: 'a' }, '(x) (y)'), 'exactly one form'],
   ['create over a file', THREE, { type: 'create', content: '(z)' }, 'already exists'],
   ['a missing field', THREE, { type: 'replace', name: 'a' }, 'needs newForm'],

@@ -2,12 +2,12 @@
 import { Failure } from '../../../protocol/failure';
 import { Lines } from '../syntax/lines';
 import { describeError } from '../syntax/reader';
-import { type BracketChange, repair, type Repaired } from './repair';
+import { type BracketChange, type Evidence, type Refused, repair, type Repaired } from './repair';
 
 /** More text would not fit in a reply, and code is never cut. */
 const MAX_ECHOED = 15_000;
 
-function describeChange({ line, column, removed, added }: BracketChange): string {
+export function describeChange({ line, column, removed, added }: BracketChange): string {
   const change = removed && added ? `changed ${removed} to ${added}` : added ? `added ${added}` : `removed ${removed}`;
   return `line ${line}, column ${column}: ${change}`;
 }
@@ -16,14 +16,11 @@ export interface Mended {
   text: string;
   /** Empty when the text read as it was. */
   changes: string[];
-  /** Where the changes are, in the text as it was. */
-  places: BracketChange[];
 }
 
 const asMended = ({ text, changes }: Repaired): Mended => ({
   text,
   changes: changes.map(describeChange),
-  places: changes,
 });
 
 /** The repaired text under `key` if it is short enough to return whole, and the changes in any case. */
@@ -32,20 +29,22 @@ export const report = ({ text, changes }: Mended, key: string, share = 1): Recor
   changes,
 });
 
+/** `what` names the text. */
+export const whyRefused = (text: string, what: string, { error, doubt }: Refused): string =>
+  `${what} does not read. ${describeError(text, error)}.${doubt ? ` ${doubt}` : ''}`;
+
 /** `what` names the text in a refusal. */
-export function mend(text: string, what: string): Mended {
-  const result = repair(text);
-  if (result.outcome === 'reads') return { text, changes: [], places: [] };
+export function mend(text: string, what: string, evidence?: Evidence): Mended {
+  const result = repair(text, evidence);
+  if (result.outcome === 'reads') return { text, changes: [] };
   if (result.outcome === 'repaired') return asMended(result);
   const candidates = result.candidates.map((candidate) =>
     report(asMended(candidate), 'text', 1 / result.candidates.length),
   );
   const { line, column } = new Lines(text).position(result.error.offset);
   throw new Failure(
-    `${what} does not read. ${describeError(text, result.error)}.`,
-    candidates.length > 1
-      ? 'More than one repair is plausible. Send the candidate that you meant.'
-      : 'Correct it and send it again.',
+    whyRefused(text, what, result),
+    candidates.length > 1 ? 'Send the candidate that you meant.' : 'Correct it and send it again.',
     { line, column, candidates },
   );
 }

@@ -1,146 +1,204 @@
-/** What Clojure's common forms look like. Indentation leaves some readings tied, and a misshapen one loses. */
-import type { Frame } from './frames';
-import type { Item } from './steps';
+/** What each list and collection may hold, and what it usually does. */
+import { type Arity, CORE } from '../analysis/facts';
+import { acceptsArity, standardVar } from '../analysis/standard';
+import { type Shape as MacroShape, shapeOfWritten } from '../syntax/macros';
+import type { Collection } from './collections';
+import { hashOf, Kind, mix, type Item } from './pieces';
+import { BINDING_FORM, FAMILIES, familyOf, FORMS, type Usual } from './usual';
 
-interface Shape {
-  /** Bounds on the number of forms, the head included. */
-  min?: number;
-  max?: number;
-  parity?: 0 | 1;
+export type Role =
+  'binder' | 'function' | 'methods' | 'bindings' | 'parameters' | 'method' | 'member' | 'clauses' | 'other';
+
+/** Where a threading macro puts the argument that is not written. */
+export type Threading = 'first' | 'last';
+
+export interface Shape {
+  /** Hashes, under which a project's habits are counted: of this very head, and of those like it. */
+  key: number;
+  family: number;
+  role: Role;
+  /** The chance that it ends after 0, 1, 2 and more arguments, if it got that far. */
+  endings: number[];
+  /** Whether the endings are this head's own, and not just its family's. */
+  isKnown: boolean;
+  slots: string;
+  /** Whether it can have this many arguments. */
+  takes: (count: number) => boolean;
+  most: number;
+  threads: Threading | undefined;
 }
 
-const words = (names: string): string[] => names.split(/\s+/);
+/** The arities of what a head names, as it is written in the file. */
+export type AritiesOf = (head: string) => readonly Arity[] | undefined;
 
-const bindingForms = new Set(words('let loop binding with-open with-redefs doseq dotimes for'));
-for (const name of words('if-let if-some when-let when-some when-first')) bindingForms.add(name);
-const functionForms = new Set(words('defn defn- defmacro fn'));
-const threadingForms = new Set(words('-> ->> some-> some->> cond-> cond->> doto ..'));
-const definitions = new Set(words('ns def defn defn- defmacro defmulti defmethod defonce defprotocol deftest'));
-for (const name of words('defrecord deftype')) definitions.add(name);
+const MOST_COUNTED = 11;
+/** How much rarer two more arguments are. */
+const FALL = 0.4;
 
-const bodyForms = new Set([...bindingForms, ...functionForms, ...definitions]);
-for (const name of words('do try if if-not when when-not and or -> ->> testing locking')) bodyForms.add(name);
-const memberForms = new Set(words('. defprotocol'));
-const methodHolders = new Set(words('deftype defrecord reify proxy extend-type extend-protocol'));
+const anyCount = (): boolean => true;
 
-const variadics = new Set(words('= == not= < > <= >= + * and or max min conj dissoc concat merge partial'));
+const ROLES: Partial<Record<MacroShape, Role>> = {
+  let: 'binder',
+  'if-let': 'binder',
+  'with-let': 'binder',
+  binding: 'binder',
+  fn: 'function',
+  defn: 'function',
+  defmacro: 'function',
+  defprotocol: 'methods',
+  definterface: 'methods',
+  defrecord: 'methods',
+  deftype: 'methods',
+  reify: 'methods',
+  proxy: 'methods',
+  'extend-type': 'methods',
+  'extend-protocol': 'methods',
+  '.': 'member',
+  '..': 'member',
+  ns: 'clauses',
+  case: 'clauses',
+};
 
-const shapes = new Map<string, Shape>();
-for (const [names, shape] of [
-  ['if if-not if-let if-some', { min: 3, max: 4 }],
-  ['let loop binding with-open with-redefs doseq dotimes when when-not when-let when-some deftest', { min: 3 }],
-  ['defn defn- defmacro defmethod', { min: 3 }],
-  ['def', { min: 2, max: 4 }],
-  ['do comment try fn', { min: 2 }],
-  ['cond', { min: 3, parity: 1 }],
-  ['assoc', { min: 4, parity: 0 }],
-  ['cond-> cond->>', { min: 2, parity: 0 }],
-  ['[bindings]', { parity: 0 }],
-  ['apply swap!', { min: 3 }],
-  ['update update-in', { min: 4 }],
-  ['get get-in nth subs reduce', { min: 3, max: 4 }],
-  ['assoc-in reduce-kv', { min: 4, max: 4 }],
-  ['into', { min: 3, max: 4 }],
-  ['filter remove take drop take-while drop-while repeat keyword symbol sort', { min: 2, max: 3 }],
-  [
-    `for defonce instance? contains? cons identical? with-meta reset! set! select-keys zipmap group-by every? some
-     compare mod rem quot`,
-    { min: 3, max: 3 },
-  ],
-  [
-    `throw not inc dec count first second last rest next seq peek pop butlast reverse keys vals meta name namespace
-     class type deref vec set int long double char boolean complement constantly frequencies not-empty`,
-    { min: 2, max: 2 },
-  ],
-  [
-    `nil? some? empty? zero? pos? neg? even? odd? true? false? string? keyword? symbol? number? integer? map? vector?
-     seq? coll? set? fn? list? sequential?`,
-    { min: 2, max: 2 },
-  ],
-] satisfies [string, Shape][]) {
-  for (const name of words(names)) shapes.set(name, shape);
+const THREADING: Partial<Record<MacroShape, Threading>> = {
+  '->': 'first',
+  'cond->': 'first',
+  doto: 'first',
+  '..': 'first',
+  '->>': 'last',
+  'cond->>': 'last',
+};
+
+/** What the arities of macros do not say, as the least and most arguments, and whether they are odd or even. */
+const LIMITS = new Map<string, { least: number; most?: number; parity?: number }>();
+for (const [names, limits] of [
+  ['if if-not if-let if-some', { least: 2, most: 3 }],
+  ['let loop binding with-open with-redefs doseq dotimes when when-not when-let when-some deftest', { least: 2 }],
+  ['defn defn- defmacro defmethod', { least: 2 }],
+  ['def', { least: 1, most: 3 }],
+  ['do comment try fn', { least: 1 }],
+  ['cond', { least: 2, parity: 0 }],
+  ['assoc', { least: 3, parity: 1 }],
+  ['cond-> cond->>', { least: 1, parity: 1 }],
+  ['into', { least: 2, most: 3 }],
+  ['set!', { least: 2, most: 3 }],
+  ['.', { least: 2 }],
+  ['replace', { least: 1, most: 3 }],
+  ['throw', { least: 1, most: 1 }],
+] as const) {
+  for (const name of names.split(' ')) LIMITS.set(name, limits);
 }
 
-const isMethod = ({ parent, opener }: Frame): boolean =>
-  opener?.closer === ')' && parent !== undefined && methodHolders.has(parent.head);
+type Limits = Pick<Shape, 'takes' | 'most'>;
+const UNLIMITED: Limits = { takes: anyCount, most: Infinity };
 
-/** A threading macro supplies an argument, a method may share a function's name, and quoted data has no shape. */
-function hasKnownShape(frame: Frame): boolean {
-  const { inexact, parent, opener } = frame;
-  if (inexact || opener?.prefix === "'" || isMethod(frame)) return false;
-  return !(parent && parent.count > 2 && (threadingForms.has(parent.head) || memberForms.has(parent.head)));
-}
-
-/** The `head` for a vector that `frame` has just counted. */
-export function vectorRole(frame: Frame, vector: Item): string {
-  if (frame.count === 2 && isMethod(frame)) return '[parameters]';
-  if (vector.prefix || !hasKnownShape(frame)) return '';
-  if (frame.count === 2 && bindingForms.has(frame.head)) return '[bindings]';
-  if (frame.count === 1) return functionForms.has(frame.parent?.head ?? '') ? '[parameters]' : '';
-  const followsName =
-    frame.count <= (frame.head === 'fn' ? 3 : 5) && (!frame.last?.closer || frame.last.closer === '}');
-  return followsName && functionForms.has(frame.head) ? '[parameters]' : '';
-}
-
-const isKeywordCall = ({ head, opener, parent }: Frame): boolean =>
-  head.startsWith(':') && opener?.spelling === '(' && parent?.head !== 'ns' && parent?.head !== 'case';
-
-const cannotBeBound = ({ prefix, spelling }: Item): boolean =>
-  !prefix.includes('~') && /^(?:#?\(|["\d]|nil$|true$|false$)/.test(spelling);
-
-/** Whether `item` cannot be the next form of `frame`. */
-export function isMisplaced(frame: Frame, item: Item): boolean {
-  const { head, count } = frame;
-  if (count === 0) {
-    const isPlainList = frame.opener?.spelling === '(' && !frame.opener.prefix;
-    return isPlainList && definitions.has(item.spelling) && definitions.has(frame.parent!.head);
+function limitsOf(head: string, arities: readonly Arity[] | undefined): Limits {
+  const { least, most = Infinity, parity } = LIMITS.get(head) ?? {};
+  if (least !== undefined) {
+    return { most, takes: (count) => count >= least && count <= most && (parity ?? count % 2) === count % 2 };
   }
-  if (item.isArity && frame.opener?.isArity) return true;
-  // Only more arities, or an attribute map, follow an arity.
-  if (frame.last?.isArity && functionForms.has(head))
-    return item.closer === '' || (item.closer === ')' && !item.isArity && !item.prefix);
-  if (!head || !hasKnownShape(frame)) return false;
-  if (head === '[parameters]' || (head === '[bindings]' && count % 2 === 0)) return cannotBeBound(item);
-  if (item.prefix) return false;
-  if (count === 1 && bindingForms.has(head)) return item.spelling !== '[';
-  if (count === 3 && head === 'def') return frame.last?.spelling !== '"';
-  return count === (isKeywordCall(frame) ? 3 : shapes.get(head)?.max);
+  if (!arities?.length) return head.startsWith(':') ? { takes: (count) => count <= 2, most: 2 } : UNLIMITED;
+  return {
+    most: Math.max(...arities.map(({ fixed, variadic }) => (variadic ? Infinity : fixed))),
+    takes: (count) => acceptsArity(arities, count),
+  };
 }
 
-/** Whether `frame` lacks a form, were it to close now. */
-export function isIncomplete(frame: Frame): boolean {
-  if (frame.opener?.spelling.startsWith('#?')) return frame.count % 2 === 1;
-  if (frame.count === 1 && frame.opener?.isArity) return functionForms.has(frame.parent!.head);
-  const shape = frame.head ? shapes.get(frame.head) : undefined;
-  if (!shape || !hasKnownShape(frame)) return false;
-  const lacksBody =
-    frame.head !== 'fn' && functionForms.has(frame.head) && frame.last?.closer === ']' && frame.count === 3;
-  return (
-    lacksBody || frame.count < (shape.min ?? 0) || (shape.parity !== undefined && frame.count % 2 !== shape.parity)
-  );
+function endingsOf({ counts }: Usual, { takes }: Limits): number[] {
+  const weights = [...counts];
+  while (weights.length <= 2 * MOST_COUNTED) weights.push(weights.at(-2)! * FALL);
+  const allowed = weights.map((weight, count) => (takes(count) ? weight : 0));
+  let rest = 0;
+  const endings = allowed.toReversed().map((weight) => ((rest += weight) === 0 ? 0.9 : weight / rest));
+  return endings.reverse().slice(0, MOST_COUNTED + 1);
 }
 
-/** Whether `frame` would be legal but hardly ever written, like `(= x)` or `(fn [x])`, were it to close now. */
-export const isPointless = (frame: Frame): boolean =>
-  frame.count < 3 && (variadics.has(frame.head) || frame.head === 'fn') && hasKnownShape(frame);
-
-const wantsMore = (frame: Frame): boolean => isIncomplete(frame) || isPointless(frame);
-
-/** In mid-line, where no closer is written, there must be a sign that `frame` should have closed before `item`. */
-export function mayEndBefore(frame: Frame, item: Item): boolean {
-  if (!frame.parent) return false;
-  if (isMisplaced(frame, item)) return true;
-  if (frame.opener?.closer !== ')' && item.spelling === '(') return true;
-  return (frame.count > 0 || frame.head !== '') && wantsMore(frame.parent) && !wantsMore(frame);
+function shape(key: string, family: string, usual: Usual, role: Role = 'other', limits = UNLIMITED): Shape {
+  const isKnown = key === family || limits !== UNLIMITED;
+  return {
+    key: hashOf(key),
+    family: hashOf(family),
+    role,
+    isKnown,
+    endings: endingsOf(usual, limits),
+    slots: usual.slots,
+    takes: limits.takes,
+    most: limits.most,
+    threads: undefined,
+  };
 }
 
-/** Whether `item` shares its line with the end of a list that would normally have had the line to itself. */
-export function isCrowded({ last, opener, head }: Frame, item: Item): boolean {
-  return (
-    !item.startsLine && last?.closer === ')' && last.startsLine && (bodyForms.has(head) || opener?.isArity === true)
-  );
+const ofFamily = (family: keyof typeof FAMILIES, role?: Role, limits?: Limits): Shape =>
+  shape(` ${family}`, ` ${family}`, FAMILIES[family], role, limits);
+
+const CALL = ofFamily('call');
+const DATA = ofFamily('data');
+const CLAUSE = ofFamily('clause');
+const ARITY = ofFamily('arity');
+const METHOD = ofFamily('implementation', 'method');
+const CONDITIONAL = ofFamily('conditional');
+const VECTOR = ofFamily('vector');
+const KEYWORD_VECTOR = ofFamily('keywordVector');
+const MAP = ofFamily('map');
+const SET = ofFamily('set');
+const BINDINGS = ofFamily('bindings', 'bindings', { takes: (count) => count % 2 === 0, most: Infinity });
+const PARAMETERS = ofFamily('parameters', 'parameters');
+
+/** The shape of a collection of which only the opener is known. */
+export function collectionShape(opener: Item | undefined): Shape {
+  if (opener?.closer === ']') return VECTOR;
+  if (opener?.closer === '}') return opener.spelling === '{' ? MAP : SET;
+  if (opener?.spelling.startsWith('#?')) return CONDITIONAL;
+  return opener?.prefix === "'" ? DATA : CALL;
 }
 
-/** Whether the text would not read, were `frame` to close now. */
-export const cannotClose = (frame: Frame): boolean =>
-  frame.hidden > 0 || (frame.opener?.spelling === '{' && frame.count % 2 === 1 && !frame.holdsConditional);
+/** The shape of a vector that `parent` has just counted, if it binds names. */
+export function vectorShape(
+  { count, shape: { role }, parent, last, head, inexact }: Collection,
+  vector: Item,
+): Shape | undefined {
+  if (count === 2 && role === 'method') return PARAMETERS;
+  if (vector.prefix || inexact) return;
+  if (count === 2 && role === 'binder') return BINDINGS;
+  if (count === 1) return parent?.shape.role === 'function' ? PARAMETERS : undefined;
+  const followsName = count <= (head === 'fn' ? 3 : 5) && (!last?.closer || last.closer === '}');
+  return followsName && role === 'function' ? PARAMETERS : undefined;
+}
+
+/** The shapes of the heads in one file. */
+export class Shapes {
+  private readonly calls = new Map<string, Shape>();
+
+  constructor(private readonly aritiesOf?: AritiesOf) {}
+
+  ofCall(head: string, parent: Shape): Shape {
+    if (parent.role === 'methods') return METHOD;
+    if (parent.role === 'member') return CALL;
+    if (parent.role === 'clauses' && head.startsWith(':')) return CLAUSE;
+    let found = this.calls.get(head);
+    if (!found) this.calls.set(head, (found = this.lookUp(head)));
+    return found;
+  }
+
+  ofHeadless(first: Item, parent: Shape): Shape {
+    return first.kind === Kind.Vector && (parent.role === 'function' || parent.role === 'method') ? ARITY : CALL;
+  }
+
+  /** A vector that starts with a keyword is a path, an event or an element, and one that starts the same is alike. */
+  ofVector(first: Item, { shape: own, parent }: Collection): Shape {
+    if (own !== VECTOR) return own;
+    if (first.kind === Kind.Keyword) return { ...KEYWORD_VECTOR, isKnown: false, key: mix(own.key, first.word) };
+    return { ...own, isKnown: false, key: mix(own.key, parent!.shape.key) };
+  }
+
+  private lookUp(head: string): Shape {
+    const own = this.aritiesOf?.(head);
+    const macro = (head.startsWith(':') ? undefined : shapeOfWritten(head)) ?? 'code';
+    const limits = limitsOf(head, own ?? (standardVar(CORE, head, 'cljs') ?? standardVar(CORE, head, 'clj'))?.arities);
+    const role = ROLES[macro] ?? 'other';
+    const usual =
+      FORMS.get(head) ?? (role === 'binder' ? BINDING_FORM : role === 'function' ? FORMS.get(macro) : undefined);
+    const family = familyOf(head);
+    const found = shape(head, usual ? head : ` ${family}`, usual ?? FAMILIES[family], role, limits);
+    return { ...found, threads: THREADING[macro] };
+  }
+}

@@ -1,11 +1,6 @@
 /** Turns a reading's new runs of closers into the smallest changes to the text. */
+import type { Splice } from '../syntax/splice';
 import type { RunEdit } from './search';
-
-export interface Splice {
-  offset: number;
-  removed: string;
-  added: string;
-}
 
 function sharedStart(a: string, b: string): number {
   let length = 0;
@@ -31,19 +26,22 @@ function runSplices({ run, closers, endsComment }: RunEdit): Splice[] {
   const tail = Math.min(sharedEnd(written, closers), room - head);
   const removed = written.slice(head, written.length - tail);
   const added = closers.slice(head, closers.length - tail);
-  if (!removed) return [{ offset: head === 0 ? run.start : offsets[head - 1]! + 1, removed, added }];
+  if (!removed) {
+    const start = head === 0 ? run.start : offsets[head - 1]! + 1;
+    return [{ start, end: start, text: added }];
+  }
 
   const splices: Splice[] = [];
   for (let index = 0; index < removed.length; index++) {
-    const offset = offsets[head + index]!;
-    const replacement = added.slice(index, index === removed.length - 1 ? undefined : index + 1);
+    const start = offsets[head + index]!;
+    const text = added.slice(index, index === removed.length - 1 ? undefined : index + 1);
     const previous = splices.at(-1);
-    if (previous && previous.offset + previous.removed.length === offset) {
-      previous.removed += removed[index];
-      previous.added += replacement;
-    } else splices.push({ offset, removed: removed[index]!, added: replacement });
+    if (previous?.end === start) {
+      previous.end++;
+      previous.text += text;
+    } else if (text !== removed[index]) splices.push({ start, end: start + 1, text });
   }
-  return splices.filter((splice) => splice.removed !== splice.added);
+  return splices;
 }
 
 export function splicesOf(lastEdit: RunEdit | undefined): Splice[] {
