@@ -105,7 +105,8 @@ export const controlHandlers = {
     const constants: Site = { ...site, quoting: 'quote' };
     args.forEach((node, i) => walker.walk(node, i % 2 === 1 && i < args.length - 1 ? constants : site));
   },
-  new: (walker, { args, site }) => walker.walkAll(args, site),
+  // ClojureScript also has `(set! node -id 1)`.
+  'set!': (walker, { args, site }) => walker.walkAll(args.length === 3 ? args.toSpliced(1, 1) : args, site),
   '.'(walker, { args: [target, member, ...args], site }) {
     walker.walk(target, site);
     walkMember(walker, member, site);

@@ -12,7 +12,7 @@ export const CLOJURESCRIPT_ONLY = {
       iter iterable? js-invoke js-iterable? js-mod js-reserved js-symbol? key->js key-test load-file m3-fmix
       m3-hash-int m3-hash-unencoded-chars m3-mix-H1 m3-mix-K1 m3-seed missing-protocol mix-collection-hash
       mk-bound-fn munge-str native-satisfies? nil-iter not-native ns-interns* obj-map partitionv partitionv-all
-      persistent-array-map-seq pr-writer pr-seq-writer pr-sequential-writer pr-str* pr-str-with-opts prim-seq print-map
+      persistent-array-map-seq pr-opts pr-writer pr-seq-writer pr-sequential-writer pr-str* pr-str-with-opts prim-seq print-map
       print-meta? print-prefix-map prn-str-with-opts ranged-iterator reduceable? regexp? replicate seq-iter
       set-from-indexed-seq set-print-err-fn! set-print-fn! set-validator! splitv-at spread string-iter string-print
       supers symbol-identical? transformer-iterator truth_`,

@@ -1,6 +1,6 @@
 /** Walks one top-level form as code, and collects its facts. What each macro means is left to a handler. */
 import { looksDefining, type Shape, shapeIn, shapeOf } from '../syntax/macros';
-import { type Node, visitNodes } from '../syntax/tree';
+import { type Node, splitName, visitNodes } from '../syntax/tree';
 import type { Context, Definition, Extension, Import, LintAs, Load } from './facts';
 import type { NamespaceForm, Require, Site, Usage } from './facts';
 import { hiding, keywordMeaning, type Meaning, replacesReferred, symbolMeaning } from './names';
@@ -122,7 +122,7 @@ export class Walker {
       end: form.end,
       kind: details.kind,
       namespace: details.namespace ?? this.context.namespace,
-      name: details.name ?? name.text,
+      name: details.name ?? splitName(name.text).name,
       nameSpan: spanOf(name),
       definer: `${head.namespace}/${head.name}`,
       owner: details.owner,

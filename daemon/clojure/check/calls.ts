@@ -5,7 +5,7 @@ import { Lines } from '../syntax/lines';
 import { withoutMeta } from '../syntax/tree';
 import { doubtAbout, isArgumentOfUnknown, isWrittenOnce, parentOf } from './doubt';
 import type { Problem } from './finding';
-import { type Place, problemAt } from './place';
+import { altersPrivacy, type Place, problemAt } from './place';
 
 const exactly = (...counts: number[]): Arity[] => counts.map((fixed) => ({ fixed, variadic: false, parameters: '' }));
 
@@ -69,9 +69,12 @@ export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Proble
 export function privateVar(place: Place, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
   const { namespace, name } = definitions[0]!;
   if (namespace === usage.site.context.namespace || usage.role === 'var-quote') return undefined;
+  // ClojureScript's compiler lets a private var be referred.
+  if (usage.site.context.platform === 'cljs' && !usage.written.includes('/')) return undefined;
   const isPrivate = definitions.every((each) => each.isPrivate || each.kind === 'declare');
   if (!isPrivate || !definitions.at(-1)!.isPrivate || !['none', 'library'].includes(doubtAbout(place, usage)))
     return undefined;
+  if (altersPrivacy(place)) return undefined;
   return problemAt(place, usage, 'private-var', `${namespace}/${name} is private.`);
 }
 

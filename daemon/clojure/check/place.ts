@@ -16,3 +16,6 @@ export const problemAt = ({ form }: Place, usage: Usage, kind: FindingKind, mess
   subject: usage.written,
   message,
 });
+
+/** A file may make another namespace's private vars public. */
+export const altersPrivacy = ({ analysis }: Place): boolean => /\((?:alter|reset)-meta! /.test(analysis.text);

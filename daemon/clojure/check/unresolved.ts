@@ -2,7 +2,7 @@
  * Names that resolve to nothing. Where the name may come from something unseen, it is reported only if the edit removed
  * it, or if it is written once and is one slip away from a name that exists.
  */
-import { type Analysis, CORE, type Usage } from '../analysis/facts';
+import { type Analysis, type Usage } from '../analysis/facts';
 import type { Resolved } from '../analysis/resolver';
 import { standardVars } from '../analysis/standard';
 import { shapeOfWritten } from '../syntax/macros';
@@ -11,14 +11,19 @@ import { doubtAbout, isArgumentOfUnknown, isWrittenOnce, listAround, parentOf } 
 import type { Problem } from './finding';
 import { isBuiltFrom } from './hidden-names';
 import { wholeNamespaces } from './knowledge';
-import { type Place, problemAt } from './place';
+import { altersPrivacy, type Place, problemAt } from './place';
 import { isSlipOf, nearest } from './spelling';
 
 /** What a REPL, or Babashka, gives the `user` namespace. */
 const USER_NAMES = new Set(
   `doc source dir apropos find-doc pst pp pprint javadoc add-lib add-libs sync-deps *input*
-   str set io edn shell json yaml csv transit async curl fs tools.cli deps bencode signal wait`.split(/\s+/),
+   str set io edn shell xml json yaml csv transit async curl fs tools.cli deps bencode signal wait`.split(/\s+/),
 );
+
+/** ClojureScript's `go` knows these with no require. */
+const PARKING = new Set(['<!', '>!', 'alts!']);
+/** ClojureScript lets code use private vars, which the table lacks. These namespaces have none that it would. */
+const WHOLLY_LISTED = /^clojure\.(?:string|set|walk|edn|data|zip)$/;
 
 type Visibility = 'defined' | 'unseen' | 'absent';
 
@@ -45,7 +50,7 @@ function bareVisibility(place: Place, usage: Usage): Visibility {
   const { knowledge, analysis } = place;
   const { name, site, role } = usage;
   const { platform, aliases } = site.context;
-  if (platform === 'cljs' && (aliases.has(name) || analysis.requires.some(({ namespace }) => namespace === name))) {
+  if (platform === 'cljs' && (PARKING.has(name) || aliases.has(name) || analysis.requires.some(({ namespace }) => namespace === name))) {
     return 'defined';
   }
   const all = [ownVisibility(place, usage, name)];
@@ -55,7 +60,7 @@ function bareVisibility(place: Place, usage: Usage): Visibility {
   }
   // Babashka imports further classes, and ClojureScript has types that the table lacks.
   const mayBeType = platform !== 'clj' && /^(?:->)?[A-Z]/.test(name);
-  if (mayBeType || role === 'hint') all.push('unseen');
+  if (mayBeType || role === 'hint' || (platform === 'cljs' && role === 'var-quote')) all.push('unseen');
   if (site.assertion === 'head') all.push(assertionVisibility(place, name));
   return all.includes('defined') ? 'defined' : all.includes('unseen') ? 'unseen' : 'absent';
 }
@@ -126,12 +131,12 @@ export function unresolvedVar(place: Place, usage: Usage, { namespace, name }: R
   if (!knowledge.isKnown(namespace, platform) && !wasRemoved) return undefined;
   const isStandard = standardVars(namespace, platform) !== undefined;
   // The table has only public vars.
-  if (isStandard && usage.role === 'var-quote') return undefined;
+  if (isStandard && (usage.role === 'var-quote' || altersPrivacy(place))) return undefined;
   if (usage.site.assertion === 'head' && knowledge.habits().assertions.has(usage.written)) return undefined;
   const visibility = visibilityIn(place, knowledge.resolver.analysesOf(namespace, platform), name);
   const doubt = doubtAbout(place, usage);
   if (visibility === 'defined' || (doubt === 'data' && !wasRemoved)) return undefined;
-  const isListed = !isStandard || platform === 'clj' || namespace !== CORE;
+  const isListed = !isStandard || platform !== 'cljs' || WHOLLY_LISTED.test(namespace);
   const isSure = wasRemoved || (visibility === 'absent' && isListed && doubt !== 'macro');
   const slip = slipAmong(place, usage, name, knowledge.varsOf(namespace, platform));
   if (!isSure && !slip) return undefined;

@@ -12,7 +12,12 @@ import { unresolvedAlias, unresolvedSymbol, unresolvedVar } from './unresolved';
 const isLoaded = ({ site }: Definition): boolean => !site.inComment;
 
 function checkDefined(place: Place, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
+  const { namespace, name } = definitions[0]!;
   const real = definitions.filter(({ kind }) => kind !== 'declare');
+  // In ClojureScript a call goes to the macro of the function's name, if there is one.
+  if (usage.role === 'call' && usage.site.context.platform === 'cljs') {
+    real.push(...place.knowledge.resolver.definitionsOf(namespace, name, 'clj').filter(({ kind }) => kind === 'macro'));
+  }
   const isFixed = real.length > 0 && real.every(({ arities, isDynamic }) => arities && !isDynamic);
   return (
     privateVar(place, usage, definitions) ??

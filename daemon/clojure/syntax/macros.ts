@@ -8,7 +8,7 @@ export type Shape = keyof typeof SHAPES;
 
 /** Each group lists names, under the namespace that was last given. `cljs.` namespaces count as `clojure.` ones. */
 const SHAPES = {
-  code: `clojure.core/if do recur throw set! monitor-enter monitor-exit
+  code: `clojure.core/if do recur new throw monitor-enter monitor-exit
     clojure.core.async/go thread io-thread  clojure.core.async.macros/go  clojure.core.async.interop/<p!
     clojure.tools.logging/trace debug info warn error fatal tracef debugf infof warnf errorf fatalf log logf spy
     taoensso.timbre/trace debug info warn error fatal tracef debugf infof warnf errorf fatalf spy
@@ -23,7 +23,7 @@ const SHAPES = {
   comment: 'clojure.core/comment',
   try: 'clojure.core/try',
   case: 'clojure.core/case',
-  new: 'clojure.core/new',
+  'set!': 'clojure.core/set!',
   '.': 'clojure.core/.',
   '..': 'clojure.core/..',
   'proxy-super': 'clojure.core/proxy-super memfn',
