@@ -83,7 +83,8 @@ export function* findingAdded(old: Codebase, now: Codebase, paths: readonly stri
   const { forms, names, removed } = impact;
   const isSelected: Selection = (form) =>
     forms.has(form) || (names.size > 0 && form.facts.usages.some(({ name }) => names.has(name)));
-  const [oldChecker, checker] = [new Checker(old), new Checker(now, removed)];
+  const oldChecker = new Checker(old, { removed: new Set(), reshaped: names });
+  const checker = new Checker(now, { removed, reshaped: names });
   const files = names.size > 0 ? now.files : paths.flatMap((path) => now.file(path) ?? []);
 
   const added: Finding[] = [];

@@ -41,21 +41,26 @@ const mayBeBound = (place: Place, usage: Usage): boolean =>
       written === usage.written && role !== 'call' && start < usage.start && parentOf(place, start)?.tag !== 'list',
   );
 
+/** Whether a threading macro that the table lacks is somewhere around. It shifts the arguments of a `cond->` too. */
+function isInThreading({ site }: Usage): boolean {
+  for (let head = site.within; head; head = head.site.within) if (/[-<]>+$/.test(head.name)) return true;
+  return false;
+}
+
 /** Whether a list that a macro may get is surely a call with the arguments that it shows. */
 function isPlainCall(place: Place, usage: Usage, arities: Arity[]): boolean {
   const doubt = doubtAbout(place, usage);
   if (doubt === 'none') return true;
   const list = parentOf(place, usage.start);
   if (doubt === 'data' || !list || mayBeBound(place, usage)) return false;
+  if (isInThreading(usage) && acceptsArity(arities, usage.arity! + 1)) return false;
   const first = list.children[1] && withoutMeta(list.children[1]);
   const mayBeMethod = first?.tag === 'vector' || (first?.tag === 'list' && first.children[0]?.tag === 'vector');
-  const isNested = !isArgumentOfUnknown(place, usage, list.start);
-  let isThreaded = false;
-  for (let head = usage.site.within; head; head = head.site.within) isThreaded ||= /[-<]>+$/.test(head.name);
-  if (mayBeMethod || (isThreaded && acceptsArity(arities, usage.arity! + 1))) return false;
-  // A macro may thread a value into its own arguments, or give the core's names a meaning of its own there.
-  const isFunctionLike = doubt === 'library' && /[!?]$/.test(usage.site.within!.name);
-  return isFunctionLike || isNested || (usage.via !== 'core' && !acceptsArity(arities, usage.arity! + 1));
+  if (mayBeMethod) return false;
+  if (place.knowledge.edit.reshaped.has(usage.name)) return true;
+  // A macro may give its own arguments any meaning, but hardly what lies deeper.
+  const isInFunction = doubt === 'library' && /[!?]$/.test(usage.site.within!.name);
+  return isInFunction || !isArgumentOfUnknown(place, usage, list.start);
 }
 
 export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Problem | undefined {

@@ -6,7 +6,7 @@ import { Lines } from '../syntax/lines';
 import { read } from '../syntax/reader';
 import type { CheckedFile, Codebase, Finding, Problem } from './finding';
 import { type Habits, habitsOf } from './habits';
-import { Knowledge, type Removed } from './knowledge';
+import { type Edited, Knowledge } from './knowledge';
 import { Circles, misnamedFile } from './namespaces';
 import type { Place } from './place';
 import { checkForm } from './usage';
@@ -36,7 +36,7 @@ export class Checker {
 
   constructor(
     private readonly codebase: Codebase,
-    private readonly removed: Removed = new Set(),
+    private readonly edit: Edited = { removed: new Set(), reshaped: new Set() },
   ) {}
 
   /** Yields after each form, so that the caller can let other work in. */
@@ -76,10 +76,10 @@ export class Checker {
   }
 
   private knowledgeFor(path: string): Knowledge {
-    const { codebase, removed } = this;
+    const { codebase, edit } = this;
     const resolver = codebase.resolver(path);
     const habits = (): Habits => (this.habits ??= habitsOf(codebase));
-    const knowledge = this.knowledge.get(resolver) ?? new Knowledge(codebase, resolver, removed, habits);
+    const knowledge = this.knowledge.get(resolver) ?? new Knowledge(codebase, resolver, edit, habits);
     this.knowledge.set(resolver, knowledge);
     return knowledge;
   }

@@ -7,8 +7,13 @@ import { type Habits, stemOf } from './habits';
 import { type Hidden, hiddenIn } from './hidden-names';
 import { isSlipOf } from './spelling';
 
-/** The project's names that an edit took away, as `namespace/name` or a namespace alone. Their uses are surely broken. */
-export type Removed = ReadonlySet<string>;
+/** What an edit did. A use that fitted before it and does not now is surely broken, whatever is around it. */
+export interface Edited {
+  /** As `namespace/name`, or a namespace alone. */
+  removed: ReadonlySet<string>;
+  /** The bare names whose arities or kind changed. */
+  reshaped: ReadonlySet<string>;
+}
 
 export class Knowledge {
   private readonly hidden = new Map<Analysis, Hidden>();
@@ -17,7 +22,7 @@ export class Knowledge {
   constructor(
     readonly codebase: Codebase,
     readonly resolver: Resolver,
-    readonly removed: Removed,
+    readonly edit: Edited,
     readonly habits: () => Habits,
   ) {}
 

@@ -13,7 +13,7 @@ export function unresolvedNamespace(place: Place, usage: Usage): Problem | undef
   const { name } = usage;
   if (knowledge.resolver.has(name) || standardNamespaces().includes(name)) return undefined;
   if (!form.facts.requires.some(({ namespace, loads }) => namespace === name && loads)) return undefined;
-  const wasRemoved = knowledge.removed.has(name);
+  const wasRemoved = knowledge.edit.removed.has(name);
   const near = knowledge.namespaceNear(name);
   if (!wasRemoved && !near) return undefined;
   return problemAt(place, usage, 'unresolved-namespace', `No file has the namespace ${name}.${didYouMean(near)}`);

@@ -50,7 +50,10 @@ function bareVisibility(place: Place, usage: Usage): Visibility {
   const { knowledge, analysis } = place;
   const { name, site, role } = usage;
   const { platform, aliases } = site.context;
-  if (platform === 'cljs' && (PARKING.has(name) || aliases.has(name) || analysis.requires.some(({ namespace }) => namespace === name))) {
+  if (
+    platform === 'cljs' &&
+    (PARKING.has(name) || aliases.has(name) || analysis.requires.some(({ namespace }) => namespace === name))
+  ) {
     return 'defined';
   }
   const all = [ownVisibility(place, usage, name)];
@@ -108,7 +111,7 @@ export function unresolvedSymbol(place: Place, usage: Usage): Problem | undefine
   const doubt = doubtAbout(place, usage);
   const owners = [site.context.namespace, ...wholeNamespaces(site.context)];
   const wasRemoved =
-    owners.some((owner) => knowledge.removed.has(`${owner}/${name}`)) &&
+    owners.some((owner) => knowledge.edit.removed.has(`${owner}/${name}`)) &&
     (doubt === 'none' || usage.role === 'call' || isWrittenOnce(name, form.facts.source));
   if (!wasRemoved && doubt !== 'none' && (doubt === 'data' || !isWrittenOnce(name, form.facts.source)))
     return undefined;
@@ -127,7 +130,7 @@ export function unresolvedSymbol(place: Place, usage: Usage): Problem | undefine
 export function unresolvedVar(place: Place, usage: Usage, { namespace, name }: Resolved): Problem | undefined {
   const { knowledge } = place;
   const { platform } = usage.site.context;
-  const wasRemoved = knowledge.removed.has(`${namespace}/${name}`);
+  const wasRemoved = knowledge.edit.removed.has(`${namespace}/${name}`);
   if (!knowledge.isKnown(namespace, platform) && !wasRemoved) return undefined;
   const isStandard = standardVars(namespace, platform) !== undefined;
   // The table has only public vars.

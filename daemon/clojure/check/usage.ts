@@ -60,7 +60,7 @@ function checkResolved(place: Place, usage: Usage, resolved: Resolved): Problem 
   }
   if (usage.via === 'own' && namespace === context.namespace) return unresolvedSymbol(place, usage);
   // A referred name is reported once, at its require.
-  if (usage.via === 'refer' && usage.role !== 'libspec' && !knowledge.removed.has(`${namespace}/${name}`))
+  if (usage.via === 'refer' && usage.role !== 'libspec' && !knowledge.edit.removed.has(`${namespace}/${name}`))
     return undefined;
   const isNamespace =
     usage.via !== 'full' || namespace !== usage.namespace || knowledge.isKnown(namespace, context.platform);
@@ -82,7 +82,7 @@ function checkUsage(place: Place, usage: Usage): Problem | undefined {
   if (role === 'hint' && !/^[A-Z]/.test(written)) return undefined;
   const resolved = knowledge.resolver.resolve(usage);
   if (site.quoting === 'syntax-quote') {
-    const wasRemoved = role !== 'libspec' && knowledge.removed.has(`${resolved.namespace}/${resolved.name}`);
+    const wasRemoved = role !== 'libspec' && knowledge.edit.removed.has(`${resolved.namespace}/${resolved.name}`);
     return wasRemoved ? unresolvedVar(place, usage, resolved) : undefined;
   }
   if (kind === 'var') return checkResolved(place, usage, resolved);
