@@ -5,6 +5,7 @@ import { explain } from '../../protocol/failure';
 import { REPL_KINDS } from '../../protocol/messages/daemon';
 import { Relay } from '../relay/relay';
 import { call, evaluate } from './call';
+import { check } from './check';
 import { CLIENTS } from './clients';
 import { doctor } from './doctor';
 import { edits, undo } from './edits';
@@ -70,6 +71,11 @@ command('edits [id]', 'list what agents changed, newest first, or show the diff 
   .option('--json', 'print JSON')
   .action(exiting(edits));
 command('undo [id]', "take back an edit, by default the folder's last", 'undo 3fa94c1e').action(exiting(undo));
+command(
+  'check [paths...]',
+  'find what would not compile or would throw when called; exits with 1 if anything is found',
+  'check src',
+).action(exiting(check));
 command('output', "show the folder's REPL output, and who evaluated what", 'output -f')
   .option('-f, --follow', 'keep showing new output')
   .option('-n, --lines <count>', 'how many entries to start with', positive, 200)

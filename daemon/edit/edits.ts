@@ -3,6 +3,7 @@ import { Failure } from '../../protocol/failure';
 import { Batch, type FileEdit } from './batch';
 import { type FileChange, pathsOf, planChanges } from './computed';
 import type { EditContext } from './context';
+import { checkBatch } from './diagnostics';
 import { withFiles } from './locks';
 import { keepOutline } from './outlines';
 import { type PlannedFile, wasRepaired } from './planned';
@@ -56,14 +57,16 @@ export class Edits {
   }
 
   private async run(paths: string[], plan: () => Promise<PlannedFile[]>, options: ApplyOptions): Promise<Applied> {
-    const [files, editId] = await withFiles(paths, async () => {
+    const [files, checked, editId] = await withFiles(paths, async () => {
       const planned = await plan();
-      return [planned, options.dryRun ? undefined : await this.write(planned.filter(isChanged))] as const;
+      // The check runs while the write waits for the disk.
+      const checking = checkBatch(this.context.project, planned);
+      return [planned, checking, options.dryRun ? undefined : await this.write(planned.filter(isChanged))] as const;
     });
     return {
       editId,
       texts: new Map(files.map(({ document, text }) => [document.path, text])),
-      reports: await reportFiles(this.context, files, options),
+      reports: await reportFiles(this.context, files, await checked, options),
       wasRepaired: files.some(wasRepaired),
     };
   }

@@ -1,13 +1,12 @@
 // What an agent is told about the files of a batch. It has its own code already, so that is not sent back.
 import { linesOf } from '../clojure/edit/address';
 import type { EditContext } from './context';
-import { editorDiagnostics, verdictOf } from './diagnostics';
+import { type Checked, type Verdict, verdictsOf } from './diagnostics';
 import { diffOf, hunksOf } from './hunks';
 import type { PlannedFile } from './planned';
 import { Slices } from '../support/slices';
 import { isChanged } from './write';
 
-const LINT_BUDGET_MS = 10_000;
 const MAX_LISTED_RANGES = 20;
 
 export interface FileReport {
@@ -18,7 +17,7 @@ export interface FileReport {
   edits: { index: number; lines: string; count?: number; repair: string[] }[];
   diff?: string;
   saved?: boolean;
-  diagnostics?: unknown;
+  diagnostics?: Verdict;
   note: string;
 }
 
@@ -53,20 +52,12 @@ function* reportOn({ project }: EditContext, file: PlannedFile, showsDiff: boole
 export async function reportFiles(
   context: EditContext,
   files: PlannedFile[],
+  checked: Checked,
   { dryRun = false, diff = false },
 ): Promise<FileReport[]> {
-  const { project, searchPath } = context;
-  const linting = { folder: project.folder, searchPath, deadline: Date.now() + LINT_BUDGET_MS };
-  const fromEditors = await Promise.all(
-    files.map(async (file) => (!dryRun && isChanged(file) && file.text ? editorDiagnostics(file.document) : null)),
-  );
+  const verdicts = await verdictsOf(context, files, checked, dryRun);
   const [reports, slices] = [[] as FileReport[], new Slices()];
-  for (const [i, file] of files.entries()) {
-    const ranges = file.placed.flatMap((placed) => placed.ranges);
-    const isEdited = (at: number): boolean => ranges.some(({ line, endLine }) => at >= line && at <= endLine);
-    const edit = file.text !== undefined && isChanged(file) && { text: file.text, reported: fromEditors[i]!, isEdited };
-    const diagnostics = edit ? await verdictOf(linting, file.document, edit) : undefined;
-    reports.push({ ...(await slices.run(reportOn(context, file, diff))), diagnostics });
-  }
+  for (const file of files)
+    reports.push({ ...(await slices.run(reportOn(context, file, diff))), diagnostics: verdicts.get(file) });
   return reports;
 }

@@ -3,6 +3,7 @@ import { balanceBrackets } from './edit/balance-brackets';
 import { editFiles } from './edit/edit-files';
 import { insertForm, replaceForm } from './edit/single-edit';
 import { undoEdit } from './edit/undo-edit';
+import { check } from './project/check';
 import { editorContext } from './project/editor-context';
 import { readForms } from './project/read-forms';
 import { symbolInfo } from './project/symbol-info';
@@ -30,6 +31,7 @@ export const TOOLS: Tool[] = [
   clojureDocs,
   editorContext,
   readForms,
+  check,
   editFiles,
   replaceForm,
   insertForm,

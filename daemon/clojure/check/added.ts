@@ -54,20 +54,27 @@ function addImpact(impact: Impact, before: Analysis | undefined, after: Analysis
   for (const { full } of old!) if (!remaining.has(full)) impact.removed.add(full);
 }
 
-/** Of findings that say the same, those in unchanged forms are taken to be the old ones. */
-function without(before: Finding[], after: Finding[], isEdited: (finding: Finding) => boolean): Finding[] {
-  const keyOf = ({ kind, subject, message }: Finding): string =>
-    `${kind} ${kind === 'wrong-arity' ? message.split(',')[0] : subject}`;
+/** The items that `before` lacks, in their order. Of items with one key, the edited ones are taken to be the new ones. */
+export function newAmong<Item>(
+  before: Item[],
+  after: Item[],
+  keyOf: (item: Item) => string,
+  isEdited: (item: Item) => boolean,
+): Item[] {
   const known = new Map<string, number>();
   for (const key of before.map(keyOf)) known.set(key, (known.get(key) ?? 0) + 1);
-  const isNew = (finding: Finding): boolean => {
-    const left = known.get(keyOf(finding)) ?? 0;
-    known.set(keyOf(finding), left - 1);
-    return left <= 0;
+  const isOld = (item: Item): boolean => {
+    const left = known.get(keyOf(item)) ?? 0;
+    known.set(keyOf(item), left - 1);
+    return left > 0;
   };
-  const fresh = after.toSorted((a, b) => Number(isEdited(a)) - Number(isEdited(b))).filter(isNew);
-  return fresh.sort((a, b) => a.offset - b.offset);
+  const old = new Set(after.toSorted((a, b) => Number(isEdited(a)) - Number(isEdited(b))).filter(isOld));
+  return after.filter((item) => !old.has(item));
 }
+
+/** A finding stays the same one when its line or its advice changes. */
+const identityOf = ({ kind, subject, message }: Finding): string =>
+  `${kind} ${kind === 'wrong-arity' ? message.split(',')[0] : subject}`;
 
 /** `paths` are those that differ between the two. It yields between forms. */
 export function* findingAdded(old: Codebase, now: Codebase, paths: readonly string[]): Generator<void, Finding[]> {
@@ -94,7 +101,7 @@ export function* findingAdded(old: Codebase, now: Codebase, paths: readonly stri
     const previous = old.file(file.path);
     const known = previous ? yield* oldChecker.checking(previous, isSelected) : [];
     const isEdited = ({ offset }: Finding): boolean => forms.has(formAt(file.analyses[0]!, offset)!);
-    for (const finding of without(known, findings, isEdited)) added.push(finding);
+    for (const finding of newAmong(known, findings, identityOf, isEdited)) added.push(finding);
   }
   return added;
 }
