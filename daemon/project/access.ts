@@ -6,6 +6,7 @@ import { Failure, messageOf } from '../../protocol/failure';
 import { CLOJURE_EXTENSIONS, isClojurePath } from '../../protocol/limits';
 import { isInside, realPath } from '../../protocol/platform/files';
 import { nativePath } from '../../protocol/platform/os';
+import { hasClojureShebang } from './files/shebang';
 
 export interface Scope {
   /** Relative paths start here. */
@@ -35,9 +36,9 @@ export function resolveFile(scope: Scope, filePath: string): string {
       'The user can allow its folder with the user setting calva-backseat-driver.editor.additionalRoots.',
     );
   }
-  if (!isClojurePath(path)) {
+  if (!isClojurePath(path) && !hasClojureShebang(path)) {
     throw new Failure(
-      `${filePath} is not a Clojure file (${CLOJURE_EXTENSIONS.join(', ')}).`,
+      `${filePath} is not a Clojure file (${CLOJURE_EXTENSIONS.slice(0, 5).join(', ')} and the like).`,
       'Use a text tool for other files.',
     );
   }

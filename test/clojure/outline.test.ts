@@ -43,3 +43,35 @@ it('finds the broken member of a broken comment', () => {
 it('stops descending into deeply nested comments', () => {
   expect(outline('(comment '.repeat(5000) + ')'.repeat(5000)).entries).toHaveLength(9);
 });
+
+it.each([
+  ['(do (println 1) (defn f []) (defn g []))', ['', ' f', ' g']],
+  ['(let [cache (atom {})] (when (defined? x) (defn f [])))', ['', ' ', '  f']],
+  ['#?(:clj (do (defn f [])) :cljs (def g 1))', ['', ' ', '  f', ' g']],
+  ['(do #?@(:clj [(def a 1) (def b 2)]))', ['', ' ', '  ', '   a', '   b']],
+  ['(macros/deftime (defmacro m []))', ['m'].flatMap((name) => ['', ` ${name}`])],
+  ["(do '(def a 1) `(do (def b 2)) #_(def c 3) (fn [] (def d 4)))", ['']],
+  ['(defn f [] (def inner 1))', ['f']],
+  ['(defn- #?@(:clj [^long f] :cljs [f]) [])', ['f']],
+  ['(goog-define DEBUG false)', ['DEBUG']],
+  ['(rf/reg-event-fx\n  ::add (fn [_ _]))', ['::add']],
+  ['(reg-thing handler)', ['']],
+  ['(def schema::label 1)', ['schema::label']],
+])('finds the definitions in %j', (text, names) => {
+  const depth = (entry) => (entry.parent ? ` ${depth(entry.parent)}` : '');
+  const { entries, errors } = outline(text);
+  expect([errors, entries.map((entry) => depth(entry) + (entry.name ?? ''))]).toEqual([[], names]);
+});
+
+it("takes no map of options for another library's dispatch value", () => {
+  const { entries } = outline('(x/defmethod ::login {:a 1} [a])\n(defmethod show {:a 1} [a])');
+  expect(entries.map(({ dispatch }) => dispatch)).toEqual([undefined, '{:a 1}']);
+});
+
+it("reads Basilisp's escapes and numbers", () => expect(outline('(def a ["\\a" 21J])').errors).toEqual([]));
+
+it('keeps a long run of bare tokens as one entry', () => {
+  const run = 'a 1 ()\n'.repeat(5000);
+  const { entries } = outline(`(def a 1)\n${run}(def b 2)\n(comment (f 1) ${run})`);
+  expect(entries.map(({ name, tokens }) => name ?? tokens)).toEqual(['a', 15_000, 'b', undefined, undefined, 15_000]);
+});

@@ -1,4 +1,5 @@
 /** Analyses a file: a pure function of its text and platform, which reuses the facts of the forms that are unchanged. */
+import { finish } from '../syntax/steps';
 import { treeOf } from '../syntax/tree';
 import { bindingHandlers } from './bindings';
 import { controlHandlers } from './control';
@@ -121,10 +122,6 @@ export function* analysing(path: string, text: string, options: FileOptions = {}
     analyses.push(yield* analysingAs(platform, text, options.lintAs ?? NO_LINT_AS, previous));
   }
   return analyses;
-}
-
-function finish<Result>(steps: Generator<void, Result>): Result {
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
 
 /** One analysis for each platform that reads the file. */

@@ -60,6 +60,8 @@ function findByLine(source: Source, { line, targetLineText }: ByLine, padding: n
     wanted !== '' && codeOnLine(source.lines.text(at)) === wanted && goesOn(at);
   const nearby = matches(line).length > 0 || holdsText(line) ? [line] : around(source, line, padding);
   const found = [...new Set(nearby.flatMap(matches))];
+  if (found.some(({ tokens }) => tokens))
+    throw new Failure(`Line ${line} is in a long run of bare tokens.`, 'Use a patch edit.');
   if (found.length === 1) return found[0]!;
   if (found.length > 1) {
     const remedy = "Give the exact line, and only that form's text as targetLineText.";

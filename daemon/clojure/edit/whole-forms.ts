@@ -1,7 +1,7 @@
 /** The edits that replace, delete and insert whole forms. */
 import { Failure } from '../../../protocol/failure';
 import { skipTrivia } from '../syntax/lexer';
-import type { Entry } from '../syntax/outline';
+import { type Entry, isOperand } from '../syntax/outline';
 import { children, read } from '../syntax/reader';
 import { describe, entryAcross, near, type Source, textOf } from './address';
 import type { Change, Planning } from './change';
@@ -21,8 +21,18 @@ const isBranch = ({ parent, discarded }: Entry): boolean => parent?.kind === 'co
 const liveForms = (code: string): number => read(code).forms.filter((form) => !form.discarded).length;
 
 export function requireOneBranch(entry: Entry | undefined, code: string): void {
-  if (!entry || !isBranch(entry) || liveForms(code) === 1) return;
-  throw new Failure('A branch of a reader conditional is exactly one form.', 'Wrap the forms in (do …).');
+  if (!entry || !(isBranch(entry) || isOperand(entry)) || liveForms(code) === 1) return;
+  const holder = isBranch(entry) ? 'a reader conditional' : entry.parent!.head;
+  throw new Failure(`A branch of ${holder} is exactly one form.`, 'Wrap the forms in (do …).');
+}
+
+function refuseOperand(source: Source, entry: Entry): void {
+  if (!isOperand(entry)) return;
+  throw new Failure(
+    `${describe(source, entry)} is a branch of ${describe(source, entry.parent!)}, whose other branches would shift.`,
+    'Replace the branch, or the form that holds it.',
+    near(entry.line),
+  );
 }
 
 /** What `newForm` takes the place of. A `#_` on a line above stays, and a hint that is sent again is not doubled. */
@@ -61,6 +71,7 @@ export function insert(planning: Planning, edit: Numbered<EditOf<'insert'>>): Ch
     const remedy = `Insert beside the whole conditional, at line ${entry.parent.line}, or replace it.`;
     throw new Failure(`${describe(source, entry)} is a branch of a reader conditional.`, remedy, near(entry.line));
   }
+  if (line === undefined) refuseOperand(source, entry!);
   const { text, repairs } = planning.mend({ text: edit.newForm, what: 'newForm' });
   const added =
     line === undefined
@@ -95,6 +106,7 @@ export function withDeletions(source: Source, insertions: (Change & { beside?: E
   for (const { entry, index } of aimed) deleted.set(entry, [...(deleted.get(entry) ?? []), index]);
   const changes = new Set<Change>(insertions);
   for (const [entry, indexes] of withEmptiedConditionals(source, deleted)) {
+    refuseOperand(source, entry);
     const whole = withHints(source, entry);
     const change = { indexes, claim: whole, anchor: entry.start, repairs: [] };
     const neighbours = insertions.filter(({ beside }) => beside === entry);

@@ -3,6 +3,7 @@ import { Char, classAt, closerOf, indentAt, lexemeAt, skipTrivia } from './lexer
 import { Lines } from './lines';
 import { brokenExtent } from './recovery';
 import { scanForm, unclosedString, type Form, type ReadError, type Span } from './scanner';
+import { finish, type Steps } from './steps';
 
 export type { Form, ReadError, Span };
 
@@ -12,6 +13,9 @@ export type { Form, ReadError, Span };
  */
 const WASTED_PASSES = 4;
 const FREE_LOOKAHEAD = 4096;
+/** This many bare tokens in a row are no code, and are kept as one form, so that millions take no more memory than one. */
+const LONG_RUN = 1000;
+const STEP_LENGTH = 50_000;
 
 /** Gives a form whose scan failed the span that a person would replace. */
 function recover(text: string, scanned: Form, limit: number, indent: number): Form {
@@ -36,7 +40,17 @@ function absorbStray(text: string, forms: Form[], leader: number, offset: number
   forms.push(form);
 }
 
-function readRange(text: string, from: number, limit: number): Form[] {
+const isBare = ({ kind, start, end, error }: Form): boolean => !error && (kind === 'token' || end - start <= 4);
+
+/** Makes one form of the last `count`, or adds the last to the run before it. */
+function joinRun(forms: Form[], count: number): void {
+  const { end } = forms.at(-1)!;
+  forms.length -= count === LONG_RUN ? count - 1 : 1;
+  const run = forms.at(-1)!;
+  [run.end, run.kind, run.discarded, run.tokens] = [end, 'token', false, count];
+}
+
+function* readRange(text: string, from: number, limit: number, longRun: number): Steps<Form[]> {
   const forms: Form[] = [];
   let lookahead = WASTED_PASSES * (limit - from) + FREE_LOOKAHEAD;
   let horizon = from;
@@ -44,10 +58,13 @@ function readRange(text: string, from: number, limit: number): Form[] {
   // The last form that starts a line and is not indented under an earlier one.
   let leader = 0;
   let leaderIndent = Infinity;
+  let bareInARow = 0;
+  let pauseAt = from + STEP_LENGTH;
 
   for (let at = skipTrivia(text, from, limit); at < limit; at = skipTrivia(text, forms.at(-1)!.end, limit)) {
     if (classAt(text, at) === Char.Close) {
       absorbStray(text, forms, leader, at);
+      bareInARow = 0;
       continue;
     }
     const lineIndent = indentAt(text, at);
@@ -66,17 +83,34 @@ function readRange(text: string, from: number, limit: number): Form[] {
       lookahead -= scanned.end - form.end;
       horizon = form.end;
     }
+    bareInARow = isBare(form) ? bareInARow + 1 : 0;
+    if (bareInARow >= longRun) {
+      joinRun(forms, bareInARow);
+      leader = Math.min(leader, forms.length - 1);
+    }
+    if (form.end > pauseAt) {
+      pauseAt = form.end + STEP_LENGTH;
+      yield;
+    }
   }
   return forms;
 }
 
-/** The top-level forms, discarded ones included, and one error for each form that is broken. */
-export function read(text: string): { forms: Form[]; errors: ReadError[] } {
-  const forms = readRange(text, text.startsWith('\ufeff') ? 1 : 0, text.length);
+export interface Reading {
+  /** The top-level forms, discarded ones included. */
+  forms: Form[];
+  /** One for each form that is broken. */
+  errors: ReadError[];
+}
+
+export function* reading(text: string): Steps<Reading> {
+  const forms = yield* readRange(text, text.startsWith('\ufeff') ? 1 : 0, text.length, LONG_RUN);
   const errors: ReadError[] = [];
   for (const { error } of forms) if (error) errors.push(error);
   return { forms, errors };
 }
+
+export const read = (text: string): Reading => finish(reading(text));
 
 /** The text between a collection's brackets. A broken one is taken to own its last closer, if that fits. */
 function interior(text: string, form: Form): Span {
@@ -89,7 +123,13 @@ function interior(text: string, form: Form): Span {
 /** The forms directly inside a collection, discarded ones included. */
 export function children(text: string, form: Form): Form[] {
   const { start, end } = interior(text, form);
-  return readRange(text, start, end);
+  return finish(readRange(text, start, end, Infinity));
+}
+
+/** The children of a list that holds top-level forms, such as a `comment`. */
+export function members(text: string, form: Form): Steps<Form[]> {
+  const { start, end } = interior(text, form);
+  return readRange(text, start, end, LONG_RUN);
 }
 
 /** Gives a collection's children one at a time, without the discarded ones, and stops at the first broken one. */

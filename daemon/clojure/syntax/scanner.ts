@@ -40,6 +40,8 @@ export interface Form extends Span {
   kind: 'list' | 'vector' | 'map' | 'set' | 'fn' | 'conditional' | 'string' | 'regex' | 'token';
   discarded: boolean;
   error?: ReadError;
+  /** Set when this stands for a long run of bare tokens, and says how many they are. */
+  tokens?: number;
 }
 
 export const MAX_DEPTH = 10_000;

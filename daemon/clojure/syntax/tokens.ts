@@ -4,7 +4,8 @@ import { skipTrivia } from './lexer';
 const quoted = (token: string): string => (token.length > 40 ? `${token.slice(0, 40)}…` : token);
 
 const integerOrRatio = /^[-+]?(?:(?:0[0-7]*|[1-9]\d*|0[xX][\da-fA-F]+)N?|\d+\/0*[1-9]\d*)$/;
-const floating = /^[-+]?\d+(?=[.eEM])(?:\.\d*)?(?:[eE][-+]?\d+)?M?$/;
+// `J` makes an imaginary number in Basilisp.
+const floating = /^[-+]?\d+(?=[.eEMJ])(?:\.\d*)?(?:[eE][-+]?\d+)?[MJ]?$/;
 const withRadix = /^[-+]?([1-9]\d?)[rR]([\da-zA-Z]+)$/;
 
 function hasValidRadix(token: string): boolean {
@@ -17,7 +18,8 @@ export function numberProblem(token: string): string | undefined {
   return `${quoted(token)} is not a valid number`;
 }
 
-const misplacedSeparator = /:$|.::|^\/.|[^/]\/$|:\/[^/]+$|:\/\/$/s;
+// ClojureScript allows `::` inside a symbol.
+const misplacedSeparator = /:$|^:.*::|^\/.|[^/]\/$|:\/[^/]+$|:\/\/$/s;
 
 export function symbolProblem(token: string): string | undefined {
   if (token === ':/' || !misplacedSeparator.test(token)) return;
@@ -30,7 +32,8 @@ export function characterProblem(token: string): string | undefined {
   return character.test(token) ? undefined : `${quoted(token)} is not a valid character`;
 }
 
-const escape = /\\(?:[trnbf"\\]|u[\da-fA-F]{4}|[0-3]|[4-7](?![0-7]{2}))/y;
+// `\a` and `\v` are Basilisp's.
+const escape = /\\(?:[trnbfav"\\]|u[\da-fA-F]{4}|[0-3]|[4-7](?![0-7]{2}))/y;
 
 export function escapeProblem(text: string, backslash: number): string | undefined {
   escape.lastIndex = backslash;

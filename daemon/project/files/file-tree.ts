@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { Failure } from '../../../protocol/failure';
 import { isInside } from '../../../protocol/platform/files';
 import { isClojurePath } from '../../../protocol/limits';
+import type { Steps } from '../../clojure/syntax/steps';
 import type { Slices } from '../../support/slices';
 import { hasClojureShebang } from './shebang';
 import { IGNORE_FILE, type IgnoreRules, isForeign, isIgnored, rulesAbove, rulesIn, sameRules } from './ignore-rules';
@@ -33,8 +34,7 @@ interface Directory {
   members: Set<string>;
 }
 
-/** Yields wherever it may be paused. */
-type Work = Generator<void, void>;
+type Work = Steps<void>;
 
 const identityOf = ({ ino, birthtimeMs }: Stats): string => `${ino} ${birthtimeMs}`;
 

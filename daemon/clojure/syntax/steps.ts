@@ -1,0 +1,6 @@
+/** Work that yields wherever it may be paused. */
+export type Steps<Result> = Generator<void, Result>;
+
+export function finish<Result>(steps: Steps<Result>): Result {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
