@@ -1,4 +1,4 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { has, onPath } from './support/needs';
@@ -29,14 +29,17 @@ beforeAll(async () => {
 
 async function servesAnEvaluation(specifier) {
   const [prefix, dir, { env }] = [write(scratch(), { 'package.json': '{}' }), project(), freshHome()];
-  await succeed('npm', ['install', '--prefer-offline', specifier], { cwd: prefix });
+  const shadowed = scratch();
+  writeFileSync(join(shadowed, 'make'), '#!/bin/sh\nexit 127\n', { mode: 0o755 });
+  const withoutMake = { ...process.env, PATH: `${shadowed}:${process.env.PATH}` };
+  await succeed('npm', ['install', '--prefer-offline', specifier], { cwd: prefix, env: withoutMake });
   const cli = (...args) => succeed(join(prefix, 'node_modules/.bin/calva-bd'), args, { cwd: dir, env });
   await cli('up', '--nbb');
   expect(await cli('eval', '(* 6 7)')).toBe('42\n');
 }
 
 test.runIf(hasGit)(
-  'installed from a git URL, it serves an evaluation',
+  'installed from a git URL with no make, it serves an evaluation',
   () => servesAnEvaluation(`git+file://${repository}`),
   SLOW,
 );

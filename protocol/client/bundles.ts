@@ -24,16 +24,20 @@ export function bundleBuild(path: string): Build | undefined {
   return buildOf(head.toString());
 }
 
-/** Copies bundles from beside the running one into the home folder, where they outlive updates. */
+/**
+ * Copies bundles from beside the running one into the home folder, where they outlive updates. Any others
+ * that are there already are updated too.
+ */
 export function installBundles(names: string[]): void {
   ensurePrivateDirectory(home());
   // Without it, a package.json in a folder above could declare the bundles to be ES modules.
   const manifest = join(home(), 'package.json');
   if (!existsSync(manifest)) writeAtomically(manifest, '{ "type": "commonjs" }\n', 0o600);
   rememberNode();
-  for (const name of names) {
+  for (const name of ALL_BUNDLES) {
     const [source, target] = [join(__dirname, name), join(home(), name)];
     const [ours, installed] = [bundleBuild(source), bundleBuild(target)];
-    if (ours && (!installed || isNewer(ours, installed))) writeAtomically(target, readFileSync(source), 0o700);
+    if (ours && (installed ? isNewer(ours, installed) : names.includes(name)))
+      writeAtomically(target, readFileSync(source), 0o700);
   }
 }

@@ -121,6 +121,8 @@ describe('clients', () => {
     expect(((await it.agent.client.readResource(resources[1])).contents[0] as any).text).toContain(
       '# Editing Clojure files',
     );
+    const index: any = (await it.agent.client.readResource({ uri: 'skill://index.json' })).contents[0];
+    expect(JSON.parse(index.text).skills.map(({ url }) => url)).toEqual(resources.map(({ uri }) => uri));
   });
 
   test("the SDK's second generation lists and calls", async () => {

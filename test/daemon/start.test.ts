@@ -8,7 +8,7 @@ import { socketPath } from '../../protocol/transport/address';
 import { listen } from '../../protocol/transport/ipc';
 import { has } from '../support/needs';
 import { contents, DIST, isAlive, project, ROOT, run, scratch, write } from '../support/product';
-import { rawRelay } from '../support/raw';
+import { otherBuild, rawRelay } from '../support/raw';
 import { freshHome, SOON } from '../support/served';
 
 const IS_WINDOWS = process.platform === 'win32';
@@ -35,6 +35,13 @@ test('`stop` calls off a daemon that is starting, and its starter does not try a
   await unlock();
   expect(await starting).toMatchObject({ code: 1, stderr: expect.stringContaining('was stopped') });
   expect(await home.status()).toEqual({ running: false });
+});
+
+test('a newer build also updates the relay that clients start', async () => {
+  const home = freshHome();
+  await home.cli(['setup', 'claude-code'], { cwd: project() });
+  await home.cli(['restart'], { dist: otherBuild({ version: '99.0.0' }) });
+  expect(contents(home.dir, 'calva-mcp-server.js').slice(0, 200)).toContain('99.0.0');
 });
 
 test('it starts below a package.json that declares modules', async () => {

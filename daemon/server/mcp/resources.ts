@@ -34,11 +34,18 @@ export const listSkills = (settings: Settings): Resource[] =>
     mimeType: 'text/markdown',
   }));
 
+/** Agent Skills' discovery file, which the original also served. */
+const skillIndex = (settings: Settings): object => ({
+  $schema: 'https://schemas.agentskills.io/discovery/0.2.0/schema.json',
+  skills: listSkills(settings).map(({ name, description, uri }) => ({ name, type: 'skill-md', description, url: uri })),
+});
+
 export async function readResource(
   uri: string,
   settings: Settings,
   call: (tool: string, input: object) => Promise<ToolReply>,
 ): Promise<{ mimeType: string; text: string }> {
+  if (uri === 'skill://index.json') return { mimeType: 'application/json', text: JSON.stringify(skillIndex(settings)) };
   const skill = SKILLS.find(
     ({ name, setting }) => settings[setting] && uri.replace(/\/SKILL\.md$/, '') === `skill://${name}`,
   );
