@@ -35,8 +35,9 @@ export interface Applied {
 export class Edits {
   constructor(private readonly context: EditContext) {}
 
-  async apply(edits: FileEdit[], options: ApplyOptions): Promise<Applied> {
-    const batch = await Batch.of(this.context, edits);
+  /** `picked` has the text that the agent chose for each code that does not read. */
+  async apply(edits: FileEdit[], options: ApplyOptions, picked?: Map<string, string>): Promise<Applied> {
+    const batch = await Batch.of(this.context, edits, picked);
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.run(batch.paths, () => batch.plan(), options);

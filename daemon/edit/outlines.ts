@@ -1,7 +1,7 @@
 // An agent edits the same few files again and again, so their last outlines are kept for a while.
-import { type Source, sourceOf } from '../clojure/edit/address';
-import { skipTrivia } from '../clojure/syntax/lexer';
-import { scanForm } from '../clojure/syntax/scanner';
+import type { Source } from '../clojure/edit/address';
+import { outlining } from '../clojure/syntax/outline';
+import type { Steps } from '../clojure/syntax/steps';
 import { Recent } from '../support/recent';
 
 /** Work on one form, and on all forms at once, cannot be paused. Within these bounds it takes some 20 ms. */
@@ -24,26 +24,16 @@ export function keepOutline(path: string, text: string, outline: () => Source): 
 const keep = (path: string, source: Source): void =>
   kept.set(path, { text: source.text, outline: () => source }, source.text.length);
 
-function* isModest(text: string): Generator<void, boolean> {
-  if (text.length <= 2 * MAX_FORMS) return true;
-  let forms = 0;
-  for (let at = skipTrivia(text, 0, text.length); at < text.length;) {
-    const { start, end, error } = scanForm(text, at, text.length);
-    // At a stray closer, the scan does not advance.
-    if (error || end === start) return text.length <= MAX_FORM;
-    if (end - start > MAX_FORM || ++forms > MAX_FORMS) return false;
-    at = skipTrivia(text, end, text.length);
-    if (forms % 100 === 0) yield;
-  }
-  return true;
-}
-
 /** Undefined for a text with so many forms, or so large a one, that work on it would hold up other calls. */
-export function* outlineOf(path: string, text: string): Generator<void, Source | undefined> {
+export function* outlineOf(path: string, text: string): Steps<Source | undefined> {
   const known = kept.get(path);
   if (known?.text === text) return known.outline();
-  if (!(yield* isModest(text))) return undefined;
-  const source = sourceOf(text);
+  const source = { text, ...(yield* outlining(text)) };
+  const { entries, errors } = source;
+  // A broken text is read again as a whole.
+  const longest =
+    errors.length > 0 ? text.length : entries.reduce((most, { start, end }) => Math.max(most, end - start), 0);
+  if (entries.length > MAX_FORMS || longest > MAX_FORM) return undefined;
   keep(path, source);
   yield;
   return source;

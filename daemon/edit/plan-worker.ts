@@ -2,6 +2,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { sourceOf } from '../clojure/edit/address';
 import { checkSplices, type FileOutcome, type FileTask, planFile, type SpliceTask } from '../clojure/edit/file-plan';
+import { Habits } from '../clojure/repair/habits';
+import { finish } from '../clojure/syntax/steps';
 
 export interface PlanRequest {
   text: string | undefined;
@@ -10,11 +12,7 @@ export interface PlanRequest {
 
 function outcomeOf({ text, task }: PlanRequest): FileOutcome {
   if ('splices' in task) return checkSplices(sourceOf(text ?? ''), task);
-  const steps = planFile(text === undefined ? undefined : sourceOf(text), task);
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
+  return finish(planFile(text === undefined ? undefined : sourceOf(text), task, new Habits()));
 }
 
 parentPort!.postMessage({ ...outcomeOf(workerData as PlanRequest), outline: undefined });

@@ -7,13 +7,16 @@ import { codeOf, Failure } from '../../protocol/failure';
 import type { Source } from '../clojure/edit/address';
 import type { Edit } from '../clojure/edit/edit';
 import { checkSplices, type FileOutcome, type FileTask, planFile, type SpliceTask } from '../clojure/edit/file-plan';
+import { HabitsWanted } from '../clojure/edit/mending';
+import type { Habits } from '../clojure/repair/habits';
 import { withFiles } from './locks';
 import { MAX_FORM, outlineOf } from './outlines';
 import type { PlanRequest } from './plan-worker';
 import { Slices } from '../support/slices';
 
-/** Reading this much takes some 20 ms, and cannot be paused. */
+/** One form is read without a pause, and one of this size takes some 20 ms. */
 const MAX_IN_PROCESS = 2_000_000;
+const MAX_REPAIRED_IN_PROCESS = 30_000;
 const WORKER_MEMORY_MB = 1024;
 
 async function askWorker(request: PlanRequest): Promise<FileOutcome> {
@@ -40,10 +43,23 @@ async function modestOutline(path: string, text: string, added: string[], slices
   return isLight && text.length <= MAX_IN_PROCESS ? slices.run(outlineOf(path, text)) : undefined;
 }
 
-export async function planEdits(path: string, text: string | undefined, task: FileTask): Promise<FileOutcome> {
+export async function planEdits(
+  path: string,
+  text: string | undefined,
+  task: FileTask,
+  habits: () => Promise<Habits>,
+): Promise<FileOutcome> {
   const slices = new Slices();
   const source = await modestOutline(path, text ?? '', task.edits.flatMap(textsIn), slices);
-  return source ? slices.run(planFile(text === undefined ? undefined : source, task)) : inWorker({ text, task });
+  if (!source) return inWorker({ text, task });
+  const old = text === undefined ? undefined : source;
+  try {
+    return await slices.run(planFile(old, task));
+  } catch (error) {
+    if (!(error instanceof HabitsWanted)) throw error;
+    if (error.brokenLength > MAX_REPAIRED_IN_PROCESS) return inWorker({ text, task });
+    return slices.run(planFile(old, task, await habits()));
+  }
 }
 
 export async function planSplices(path: string, text: string, task: SpliceTask): Promise<FileOutcome> {

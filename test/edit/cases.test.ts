@@ -87,3 +87,9 @@ test('a patch that matches twice shows each occurrence', () => {
     '33 |     (charge! total)))',
   ]);
 });
+
+test('a long run of bare tokens can be appended to, and a form in it replaced', () => {
+  const tokens = 'a b\n'.repeat(20_000);
+  const edits = [{ type: 'append', code: 'z' }, replace({ name: 'x' }, 'y')];
+  expect(planned(`${tokens}(def x)\n${tokens}`, edits).text === `${tokens}y\n${tokens}\nz\n`).toBe(true);
+});

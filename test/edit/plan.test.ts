@@ -11,7 +11,7 @@ const body = fc.constantFrom('1', '\n  [x]\n  (inc x)', '"a\n  ; b"', '\\)', '; 
 const SPACES = ['', ' ', '\n', '\n\n', '\n  ', ' ; c\n', '\n;; d\n', '\n\n\n'];
 const DISCARDS = [' #_x ', '\n#_(def old 0)\n', '\n#_\n(old)\n\n', ' #_#_ a b\n', '\n#_{:clj-kondo/ignore [:x]}\n'];
 const BROKEN = ['\n(broken [x]\n  (inc x)\n\n', '\n(broken {:odd})\n', '\n(broken 1))\n', '\n(broken [x)\n'];
-const wrapping = fc.constantFrom('_', '_', '(comment\n  _\n  )', '(comment _)', '^:m _');
+const wrapping = fc.constantFrom('_', '_', '(comment\n  _\n  )', '(comment _)', '^:m _', '(do _)', '(let [y 1]\n  _)');
 
 const fileWith = (gaps: string[]) =>
   fc

@@ -90,7 +90,7 @@ test('a patch is repaired within its own text', async () => {
 });
 
 test('targets refer to the file as it was, and the reply has the new lines', async () => {
-  const grow = replace(at(1, '(def a 1)'), `(def a${'\n  1'.repeat(10)})`);
+  const grow = replace(at(1, '(def a 1)'), `(def a [${'\n  1'.repeat(10)}])`);
   const reply = await edited(THREE, [replace(at(3, '(def b 2)'), '(def b 9)'), grow], { diff: true });
   expect(reply.files[0].edits).toEqual([
     { index: 0, lines: '13' },

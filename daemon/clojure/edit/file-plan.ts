@@ -1,5 +1,6 @@
 /** Plans all of a batch's edits of one file, its creation included, and words the outcome. */
 import { Failure } from '../../../protocol/failure';
+import type { Habits } from '../repair/habits';
 import { describeError, read, type Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
 import { type Source, sourceOf } from './address';
@@ -7,7 +8,7 @@ import { spliceBetween } from './arrange';
 import { countNewlines, inEndingsOf } from './code-text';
 import type { Edit, EditOf, Numbered } from './edit';
 import { fileContext } from './listing';
-import { mended } from './mending';
+import { type MadeRepair, Mender, type Offer, type Rulings } from './mending';
 import { type FormEdit, type Placed, plan } from './plan';
 import { verify } from './verify';
 
@@ -19,12 +20,14 @@ export interface FileTask {
   edits: Numbered<Edit>[];
   /** How many lines off a target's line may be, and how many to show on each side of a miss. */
   padding: { target: number; context: number };
+  rulings: Rulings;
 }
 
 export interface BadEdit extends Record<string, unknown> {
   index: number;
   error: string;
   remedy?: string;
+  offers?: Offer[];
 }
 
 export interface FilePlan {
@@ -32,6 +35,7 @@ export interface FilePlan {
   splices: Splice[];
   placed: Placed[];
   notes: string[];
+  repaired?: MadeRepair[];
   /** The outline of the new text. */
   outline?: () => Source;
 }
@@ -82,33 +86,35 @@ function planCreation(
   old: Source | undefined,
   [create, second]: Numbered<EditOf<'create'>>[],
   name: string,
+  { mend }: Mender,
 ): { source: Source; placed: Placed } {
   if (second) throw new Failure(`The batch creates ${name} twice.`, 'Keep one create edit.');
   if (old && !create!.overwrite) {
     throw new Failure(`${name} already exists.`, 'Edit its forms, or set overwrite to replace all of it.');
   }
-  const { text, repairs } = mended({ text: create!.content.replace(/^\uFEFF/, ''), what: 'content', old: old?.text });
+  const { text, repairs } = mend({ text: create!.content.replace(/^\uFEFF/, ''), what: 'content', old: old?.text });
   const ended = text === '' || text.endsWith('\n') ? text : text + inEndingsOf(text, 0, '\n');
   const content = old?.text.includes('\n') ? inEndingsOf(old.text, 0, ended) : ended;
   const source = verify(sourceOf(''), [{ start: 0, end: 0, text: content }]).source();
   return { source, placed: { index: create!.index, ranges: [], repairs } };
 }
 
-/** `old` is undefined only if one of the edits creates the file. */
-export function* planFile(old: Source | undefined, task: FileTask): Generator<void, FileOutcome> {
+/** `old` is undefined only if an edit creates the file. Without `habits`, code that does not read throws HabitsWanted. */
+export function* planFile(old: Source | undefined, task: FileTask, habits?: Habits): Generator<void, FileOutcome> {
   const { name, edits, padding } = task;
+  const mender = new Mender(task.rulings, habits);
   const creates = edits.filter((edit) => edit.type === 'create');
   let creation: ReturnType<typeof planCreation> | undefined;
   try {
     requireFewRepairs(edits);
-    if (creates.length > 0) creation = planCreation(old, creates, name);
+    if (creates.length > 0) creation = planCreation(old, creates, name, mender);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { bad: (creates.length > 0 ? creates : edits).map(({ index }) => badEdit(index, error)) };
   }
   const source = creation?.source ?? old!;
   const others = edits.filter((edit): edit is FormEdit => edit.type !== 'create');
-  const planned = yield* plan({ source, padding: padding.target, mend: mended }, others);
+  const planned = yield* plan({ source, padding: padding.target, mend: mender.mend }, others);
   if (planned.refused) {
     const context = (line: number): string => fileContext(source.lines, line, padding.context);
     return { bad: planned.refused.map(({ index, failure }) => badEdit(index, failure, context)) };
@@ -116,12 +122,13 @@ export function* planFile(old: Source | undefined, task: FileTask): Generator<vo
   const { splices, placed, result } = planned;
   const error = result.after.find((form) => form.error)?.error;
   const notes = error ? [`The file still does not read. ${describeError(result.text, error)}.`] : [];
-  if (!creation) return { splices, placed, notes, outline: result.source };
+  if (!creation) return { splices, placed, notes, repaired: mender.made, outline: result.source };
   const ranges = [{ line: 1, endLine: 1 + countNewlines(result.text.trimEnd()) }];
   return {
     splices: [spliceBetween(old?.text ?? '', result.text)],
     placed: [{ ...creation.placed, ranges }, ...placed].sort((a, b) => a.index - b.index),
     notes: old ? notes : [...notes, ...misnamed(name, source)],
+    repaired: mender.made,
     outline: result.source,
   };
 }

@@ -11,7 +11,7 @@ import type { Reread } from './reread';
 import { refuseSwallowed } from './swallowed';
 import { findForm } from './target';
 import { Unsound, verify } from './verify';
-import { type Aimed, insert, replace, withDeletions } from './whole-forms';
+import { type Aimed, insert, refuseOperand, replace, withDeletions } from './whole-forms';
 
 export type FormEdit = Numbered<Exclude<Edit, { type: 'create' }>>;
 
@@ -72,6 +72,7 @@ class Planner {
         const newForm = edit.type === 'replace' ? edit.newForm : '';
         if (newForm.trim() !== '') return void this.replacements.push(replace(planning, aimed, newForm));
         refuseSwallowed(planning.source, aimed.entry, '');
+        refuseOperand(planning.source, aimed.entry);
         return void this.deletions.push(aimed);
       }
       case 'insert':
@@ -100,11 +101,15 @@ class Planner {
       if (step) inParts.push(step.value);
       yield;
     }
-    const all = [...this.replacements, ...withDeletions(source, this.insertions, this.deletions), ...inParts];
+    const others = this.attempt(this.deletions[0]?.index ?? 0, () =>
+      withDeletions(source, this.insertions, this.deletions),
+    );
+    const all = [...this.replacements, ...(others ?? []), ...inParts];
     yield;
+    // A repaired form is reported whole, as the repair bears on all of it.
     const partClaims = new Set(inParts.map(({ claim }) => claim));
     const changes = withCommentsEnded(source, arranged(all, this.refuse)).map((change) =>
-      partClaims.has(change.claim) ? narrowed(source, change) : change,
+      partClaims.has(change.claim) && change.repairs.length === 0 ? narrowed(source, change) : change,
     );
     const end = { start: source.text.length, end: source.text.length };
     for (const append of this.appends) {

@@ -26,7 +26,7 @@ export function requireOneBranch(entry: Entry | undefined, code: string): void {
   throw new Failure(`A branch of ${holder} is exactly one form.`, 'Wrap the forms in (do …).');
 }
 
-function refuseOperand(source: Source, entry: Entry): void {
+export function refuseOperand(source: Source, entry: Entry): void {
   if (!isOperand(entry)) return;
   throw new Failure(
     `${describe(source, entry)} is a branch of ${describe(source, entry.parent!)}, whose other branches would shift.`,

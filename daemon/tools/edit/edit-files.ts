@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { Failure } from '../../../protocol/failure';
 import { EDIT_TYPES } from '../../clojure/edit/edit';
-import type { FileEdit } from '../../edit/batch';
+import { BatchFailure } from '../../edit/batch';
 import { type Call, defineTool, plural, who } from '../tool';
 import { afterEdit, batchInput, type BatchOptions, batchTool } from './after-edit';
+import { type BatchRequest, folderOfPick, holding, recall, release } from './held';
 
 const MAX_EDITS = 1000;
 const text = z.string().optional();
@@ -30,9 +32,12 @@ const edit = z.strictObject({
   overwrite: emptyOr(z.boolean()),
 });
 
-export async function applyEdits(call: Call, edits: FileEdit[], options: BatchOptions = {}): Promise<object> {
+export async function applyEdits(call: Call, request: BatchRequest): Promise<object> {
+  const { edits, options, picked } = request;
   const { dryRun = false, diff = dryRun } = options;
-  const applied = await call.edits.apply(edits, { dryRun, diff });
+  const applied = await call.edits.apply(edits, { dryRun, diff }, picked).catch((error: unknown) => {
+    throw error instanceof BatchFailure ? holding(call.project.folder, request, error) : error;
+  });
   const counts = `${plural(edits.length, 'edit')} ${dryRun ? 'would apply' : 'applied'} to ${plural(applied.texts.size, 'file')}`;
   return {
     summary: counts + (applied.wasRepaired ? ', with brackets repaired: check each repair' : ''),
@@ -40,6 +45,15 @@ export async function applyEdits(call: Call, edits: FileEdit[], options: BatchOp
     files: applied.reports,
     ...(await afterEdit(call, applied, options)),
   };
+}
+
+/** The held batch's options stand, unless this call gives others. */
+async function applyPicks(call: Call, picks: string[], given: BatchOptions): Promise<object> {
+  const request = recall(call.project.folder, picks);
+  const mayRun = call.settings.enableMcpReplEvaluation;
+  const options = { ...(mayRun ? request.options : { dryRun: request.options.dryRun }), ...given };
+  if (!options.dryRun) release(picks);
+  return applyEdits(call, { ...request, options });
 }
 
 export const editFiles = defineTool({
@@ -53,14 +67,19 @@ export const editFiles = defineTool({
     'Forms inside (comment …) count as top level. Bracket slips are repaired and reported. ' +
     'patch changes part of a form without resending it.',
   input: z.object({
-    edits: z.array(edit).min(1).max(MAX_EDITS, `has more than the limit of ${MAX_EDITS} edits`),
+    edits: z.array(edit).min(1).max(MAX_EDITS, `has more than the limit of ${MAX_EDITS} edits`).optional(),
+    pick: z.array(z.string()).optional().describe('Instead of edits: repair candidates that a refusal offered'),
     ...batchInput,
     who,
   }),
-  aim: ({ edits }) => ({ path: edits[0]!.filePath }),
+  aim: ({ edits, pick }) => ({ path: pick?.[0] ? folderOfPick(pick[0]) : edits?.[0]?.filePath }),
   whenCut: 'The summary covers the whole batch; clojure_read_forms shows the files.',
   returns:
-    '`summary`, `edit-id`, `files: [{file, edits: [{index, lines, repair}], diff, saved, diagnostics}]` and `load`. ' +
-    'A failure has `edits: [{index, error, remedy, file-context}]`.',
-  run: ({ edits, ...options }, call) => applyEdits(call, edits, options),
+    '`summary`, `edit-id`, `files: [{file, edits: [{index, lines, count, repair}], diff, saved, diagnostics}]` and `load`. ' +
+    'A failure has `edits: [{index, error, remedy, file-context, nearest, occurrences, candidates: [{pick, shows}]}]`.',
+  run({ edits, pick, ...options }, call) {
+    if (edits && !pick) return applyEdits(call, { edits, options, picked: new Map() });
+    if (pick && !edits) return applyPicks(call, pick, options);
+    throw new Failure(edits ? 'pick is not used with edits.' : 'edits is missing.', 'Give either edits or pick.');
+  },
 });

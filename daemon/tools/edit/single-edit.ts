@@ -22,7 +22,7 @@ const singleEdit = (type: 'replace' | 'insert', description: string): Tool =>
     returns: 'As `clojure_edit_files`. A miss has `error`, `remedy` and `file-context` at the top level.',
     async run(input, call) {
       try {
-        return await applyEdits(call, [{ type, ...input }]);
+        return await applyEdits(call, { edits: [{ type, ...input }], options: {}, picked: new Map() });
       } catch (error) {
         if (error instanceof BatchFailure) return { ...error.badEdits[0], index: undefined };
         throw error;
