@@ -1,5 +1,6 @@
 // The Calva route, on real REPL servers. test/e2e runs it in a real editor.
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startBabashka, startShadow } from '../repl/stand-ins/start';
 import { hasJvm } from '../support/needs';
 import { Home, project, write } from '../support/product';
 import { startJvm, startNbb } from '../support/repls';
@@ -216,6 +217,52 @@ describe.runIf(hasJvm())('stopping code on the JVM', () => {
     await calva.connect({ port: repl.port, key: 'clj', projectRoot: dir });
     await expect.poll(async () => (await agent.evaluate('(* 6 7)')).result, patiently).toBe('42');
   });
+});
+
+describe.runIf(hasJvm())('on shadow-cljs', () => {
+  const API = 'shadow.cljs.devtools.api';
+  let dir, repl;
+  beforeAll(async () => void (repl = await startShadow((dir = project({ 'src/app/bad.cljs': '(nope)\n' })))));
+  afterAll(() => repl.stop());
+
+  async function connectTo(build: string) {
+    const agent = await connect(dir, repl.port, { key: 'cljs', replType: 'cljs', cider: false });
+    await byHand(`(${API}/repl ${build})`);
+    return agent;
+  }
+
+  test.each([
+    [':app', '(throw (js/Error. "boom"))', 'boom'],
+    [':app', '(nope)', 'undeclared Var nope'],
+    [':app', '(let [a])', 'REPL Error'],
+    [':app', '#no/tag 1', 'No reader function'],
+    [':bare', '1', 'No available JS runtime'],
+  ])('in %s, %s is a failure, though Calva takes it for a success', async (build, code, words) => {
+    const reply = await (await connectTo(build)).evaluate(code);
+    expect(reply).toMatchObject({ status: 'error', isError: true, error: expect.stringContaining(words) });
+  });
+
+  test('a file that does not compile is a failure', async () => {
+    const loaded = await (await connectTo(':app')).call('clojure_load_file', { filePath: 'src/app/bad.cljs' });
+    expect(loaded.error).toContain('undeclared Var');
+  });
+
+  test('code for a build that has stopped does not run on the JVM', async () => {
+    const agent = await connectTo(':app');
+    await calva.connect({ port: repl.port, key: 'jvm', projectRoot: project() });
+    await byHand(`(swap! ${API}/builds dissoc :app)`, { sessionKey: 'jvm' });
+    for (let n = 0; n < 2; n++) expect((await agent.evaluate('(def leaked 1)')).isError).toBe(true);
+    expect(await byHand("(resolve 'cljs.user/leaked)", { sessionKey: 'jvm' })).toBe('nil');
+  });
+});
+
+test.runIf(hasJvm())("on Babashka, a result and an error are those of Calva's own connection", async () => {
+  const dir = project({ 'bb.edn': '{}' });
+  const { port, stop } = await startBabashka(dir);
+  onTestFinished(async () => void (await stop()));
+  const agent = await connect(dir, port, { cider: false });
+  expect(await agent.evaluate('{:a [1 2]}')).toMatchObject({ result: '{:a [1 2]}' });
+  expect((await agent.evaluate('(throw (ex-info "no" {:b 2}))')).error).toContain('{:b 2}');
 });
 
 describe('on nbb', () => {

@@ -35,11 +35,12 @@ async function freePort() {
 export async function startBabashka(dir) {
   const classPath = `${clojureClasspath}:src:${import.meta.dirname}`;
   const args = ['-XX:+UseSerialGC', '-cp', classPath, 'clojure.main', '-m', 'stand-in.babashka'];
-  const child = spawn('java', [...args, 'nrepl-server', await freePort()], { cwd: dir, argv0: 'bb' });
+  const port = await freePort();
+  const child = spawn('java', [...args, 'nrepl-server', port], { cwd: dir, argv0: 'bb' });
   const exited = once(child, 'exit');
   await Promise.race([
     once(child.stdout, 'data'),
     exited.then(() => Promise.reject(new Error(`${child.stderr.read()}`))),
   ]);
-  return { stop: () => (child.kill('SIGKILL'), exited) };
+  return { port, stop: () => (child.kill('SIGKILL'), exited) };
 }

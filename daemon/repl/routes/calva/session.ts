@@ -2,13 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import { compareVersions } from '../../../../protocol/build';
 import { Failure } from '../../../../protocol/failure';
-import type { CalvaEvaluation, CalvaResult } from '../../../../protocol/messages/calva';
+import { type CalvaEvaluation, type CalvaResult, SymbolInfo } from '../../../../protocol/messages/calva';
 import { before } from '../../../../protocol/platform/time';
 import { ANNOUNCEMENT, type CalvaConnection } from '../../../editor/calva';
 import { type Window, WINDOW_ANSWER_MS } from '../../../editor/window';
 import type { Evaluation, Outcome } from '../../nrepl/evaluation';
-import { QUERY_MARK } from '../../runtime/data';
+import { EventFilter, QUERY_MARK } from '../../runtime/data';
 import type { Sender } from '../repl';
+import { ANSWER_MARK } from './aside';
 
 /** The first version of Calva that does each thing. */
 const SINCE = {
@@ -25,7 +26,7 @@ type Request = Omit<CalvaEvaluation, 'evaluation' | 'sessionKey'>;
 export class CalvaSession {
   /** The nREPL id of our evaluation in flight. Jobs take turns, so there is at most one. */
   private running?: { id: string; isInterrupted: boolean };
-  /** Those whom Calva has named in a reply that no agent saw. */
+  /** Those whom Calva has named since a job last took them. */
   private readonly otherWhos = new Set<string>();
 
   constructor(
@@ -35,6 +36,11 @@ export class CalvaSession {
 
   get version(): string {
     return this.window.facts()?.calvaVersion ?? '';
+  }
+
+  /** Calva says `clj` of every primary session, nbb's and Babashka's too. */
+  get isClojureScript(): boolean {
+    return this.connection.session.replType === 'cljs';
   }
 
   get isRunning(): boolean {
@@ -72,7 +78,20 @@ export class CalvaSession {
     const value = error === undefined && result.result ? result.result : undefined;
     // Calva pays no heed to nREPL's `interrupted`, and has these words for the user's own command.
     const interrupted = (running.isInterrupted && value === undefined) || error?.includes('Evaluation was interrupted');
-    return { value, ns: result.ns, error, interrupted, otherWhos: this.takeOtherWhos(), shadowBuild, shadowRuntimeId };
+    return { value, ns: result.ns, error, interrupted, shadowBuild, shadowRuntimeId };
+  }
+
+  /** Sends one of the messages of aside.ts, and takes its answer out of what it prints. */
+  async ask<T>(sender: Sender, evaluation: Evaluation): Promise<[Outcome, T | undefined]> {
+    let answer: T | undefined;
+    const filter = new EventFilter((data) => (answer = data as T), ANSWER_MARK);
+    const onOutput: Sender['onOutput'] = (stream, text) =>
+      sender.onOutput(stream, stream === 'stdout' ? filter.push(text) : text, false);
+    return [await this.evaluate({ ...sender, onOutput }, evaluation), answer];
+  }
+
+  lookUp(symbol: string, ns: string): Promise<Record<string, unknown> | null> {
+    return this.window.ask(SymbolInfo, { symbol, ns, sessionKey: this.connection.key });
   }
 
   /**
@@ -103,7 +122,7 @@ export class CalvaSession {
 
   /** Calva would evaluate the code in the paused frame instead, and its answer would never come. */
   private requireNoDebugger(): void {
-    if (!this.window.calva.isDebugging || this.connection.session.replType === 'cljs') return;
+    if (!this.window.calva.isDebugging || this.isClojureScript) return;
     throw new Failure(
       "Calva's debugger has stopped at a breakpoint, so this code was not sent.",
       'Ask the user to continue or stop the debugger.',

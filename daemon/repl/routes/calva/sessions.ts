@@ -1,18 +1,19 @@
 // The sessions that a window's Calva has for a folder.
-import { type CalvaSession, ListRuntimes, ListSessions } from '../../../../protocol/messages/calva';
+import { type CalvaSession as SessionRow, ListRuntimes, ListSessions } from '../../../../protocol/messages/calva';
 import { within } from '../../../../protocol/platform/time';
 import type { CalvaConnection } from '../../../editor/calva';
 import type { Window } from '../../../editor/window';
 import type { DirectRepl } from '../direct';
 import type { Session } from '../repl';
 import { CalvaRepl } from './calva-repl';
+import { CalvaSession } from './session';
 
 const RUNTIMES_MS = 2000;
 
 /** The same object for as long as a key means the same REPL, as what is known of a REPL hangs on it. */
 const repls = new WeakMap<CalvaConnection, CalvaRepl>();
 
-async function rowsOf(window: Window, withRuntimes: boolean): Promise<CalvaSession[]> {
+async function rowsOf(window: Window, withRuntimes: boolean): Promise<SessionRow[]> {
   // Calva asks shadow-cljs for its runtimes, and that question waits behind a busy REPL.
   const asking = withRuntimes ? window.ask(ListRuntimes, {}).catch(() => null) : undefined;
   const detailed = asking && (await within(RUNTIMES_MS, asking, () => null));
@@ -32,7 +33,7 @@ export async function calvaSessions(window: Window, listing: CalvaListing): Prom
     .update(await rowsOf(window, withRuntimes))
     .filter(({ session }) => window.calva.foldersOf(session.projectRoot).includes(folder));
   for (const connection of connections) {
-    if (!repls.has(connection)) repls.set(connection, new CalvaRepl(window, connection, directRepls));
+    if (!repls.has(connection)) repls.set(connection, new CalvaRepl(new CalvaSession(window, connection), directRepls));
     const repl = repls.get(connection)!;
     await repl.meet();
     if (await repl.isCurrent()) continue;

@@ -27,7 +27,8 @@ export class Side extends DirectRepl {
       if (!(await isSameProcess(direct, identity).catch(() => false))) continue;
       const side = new Side(direct, identity.session);
       const { code, ns, options } = greet(identity.session);
-      if (identity.session && direct.canInterrupt) await direct.ask({ op: 'eval', code, ns, ...options }, 20_000);
+      // The greeting also keeps an interrupt of ours from dropping the evaluations that the user has queued.
+      if (side.copiesSession) await direct.ask({ op: 'eval', code, ns, ...options }, 20_000);
       return side;
     }
     return undefined;
@@ -45,9 +46,11 @@ export class Side extends DirectRepl {
     return this.isOpen && (!this.calvaSession || hasSession(this, this.calvaSession).catch(() => this.isOpen));
   }
 
-  /** The lane's next work gets a new copy of Calva's session. */
-  renew(lane: Lane): void {
-    if (this.calvaSession) this.releaseLanes((other) => other === lane);
+  /** Whether the lane's next work can see the `*1` and `*e` that Calva's session has now. */
+  catchUp(lane: Lane): boolean {
+    if (this.copiesSession) this.releaseLanes((other) => other === lane);
+    // A server without lanes has one of each for everyone.
+    return this.copiesSession || !this.hasLanes;
   }
 
   protected override inLane(lane: Lane, work: (seat: Seat) => Promise<Outcome>): Promise<Outcome> {
@@ -60,6 +63,11 @@ export class Side extends DirectRepl {
 
   /** A copy has the `*e` of Calva's session, and the ClojureScript build and runtime that it has selected. */
   protected override openSeat(): Promise<Seat> {
-    return this.calvaSession ? takeSeat(this.server.nrepl, this.calvaSession) : super.openSeat();
+    return this.copiesSession ? takeSeat(this.server.nrepl, this.calvaSession) : super.openSeat();
+  }
+
+  /** A server that can interrupt has real sessions. */
+  private get copiesSession(): boolean {
+    return this.calvaSession !== undefined && this.canInterrupt;
   }
 }
