@@ -1,11 +1,12 @@
 // The editing engine, as tools see it.
 import { Failure } from '../../protocol/failure';
+import { isDataFile } from '../project/model/source-file';
 import { Batch, type FileEdit } from './batch';
 import { type FileChange, pathsOf, planChanges } from './computed';
 import type { EditContext } from './context';
 import { checkBatch } from './diagnostics';
 import { withFiles } from './locks';
-import { keepOutline } from './outlines';
+import { keepOutline, settleOutline } from './outlines';
 import { type PlannedFile, wasRepaired } from './planned';
 import { type FileReport, reportFiles } from './report';
 import { ChangedOnDisk } from './swap';
@@ -64,12 +65,21 @@ export class Edits {
       const checking = checkBatch(this.context.project, planned);
       return [planned, checking, options.dryRun ? undefined : await this.write(planned.filter(isChanged))] as const;
     });
+    const reports = await reportFiles(this.context, files, await checked, options);
+    if (editId) setImmediate(() => this.getReady(paths));
     return {
       editId,
       texts: new Map(files.map(({ document, text }) => [document.path, text])),
-      reports: await reportFiles(this.context, files, await checked, options),
+      reports,
       wasRepaired: files.some(wasRepaired),
     };
+  }
+
+  /** Does, while the agent reads the reply, what its next call would otherwise start with. */
+  private getReady(paths: string[]): void {
+    if (paths.length === 1) settleOutline(paths[0]!);
+    // The next call that needs the index reports why there is none.
+    if (!paths.every(isDataFile)) this.context.project.index().catch(() => undefined);
   }
 
   private async write(files: PlannedFile[]): Promise<string | undefined> {

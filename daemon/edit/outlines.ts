@@ -10,14 +10,15 @@ const MAX_FORMS = 30_000;
 
 const kept = new Recent<{ text: string; outline: () => Source }>(4_000_000);
 
-/** The outline is worked out once the reply has left. */
+/** The outline is worked out by `settleOutline`, or when it is next asked for. */
 export function keepOutline(path: string, text: string, outline: () => Source): void {
-  let source: Source | undefined;
-  const once = (): Source => (source ??= outline());
-  kept.set(path, { text, outline: once }, text.length);
-  setImmediate(() => {
-    if (kept.get(path)?.outline === once) keep(path, once());
-  });
+  kept.set(path, { text, outline }, text.length);
+}
+
+export function settleOutline(path: string): Source | undefined {
+  const source = kept.get(path)?.outline();
+  if (source) keep(path, source);
+  return source;
 }
 
 /** By itself, as the function that made it holds on to the outline before it. */
@@ -26,8 +27,7 @@ const keep = (path: string, source: Source): void =>
 
 /** Undefined for a text with so many forms, or so large a one, that work on it would hold up other calls. */
 export function* outlineOf(path: string, text: string): Steps<Source | undefined> {
-  const known = kept.get(path);
-  if (known?.text === text) return known.outline();
+  if (kept.get(path)?.text === text) return settleOutline(path);
   const source = { text, ...(yield* outlining(text)) };
   const { entries, errors } = source;
   // A broken text is read again as a whole.

@@ -45,8 +45,8 @@ const replacing = (agent, filePath, line) => (n) =>
 async function edits(home: Home) {
   for (const [label, bytes, runs, goal] of [
     ['5 KB', 5e3, 400, '0.67×'],
-    ['170 KB', 170e3, 200, '1×'],
-    ['1.7 MB', 1.7e6, 40, '2×'],
+    ['170 KB', 170e3, 200, '2×'],
+    ['1.7 MB', 1.7e6, 40, '3×'],
   ] as const) {
     const { text, line } = sourceOfSize(bytes);
     const dir = project({ 'ours.clj': text, 'peer.clj': text });

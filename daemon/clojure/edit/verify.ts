@@ -1,5 +1,6 @@
 /** The one guard before any write: the result reads, and every form outside the targets is still the same form. */
 import { Failure } from '../../../protocol/failure';
+import { Char, classAt } from '../syntax/lexer';
 import { children, describeError, type Form, type ReadError, type Span } from '../syntax/reader';
 import { invert, type Splice } from '../syntax/splice';
 import { countWhile, type Source, textOf } from './address';
@@ -69,13 +70,20 @@ class Verification {
     for (const old of before.filter(({ error }) => !error)) {
       const targets = reaching(this.targets, old);
       if (targets.some(({ start, end }) => start <= old.start || end >= old.end)) continue;
-      const start = this.moved(old.start, 'start');
-      const now = after[countWhile(after, (form) => form.start < start)];
-      const hasExtent = now?.start === start && now.end === this.moved(old.end, 'end') && !now.error;
+      const span = { start: this.moved(old.start, 'start'), end: this.moved(old.end, 'end') };
+      const now = after[countWhile(after, (form) => form.start <= span.start) - 1];
       const isContainer = targets.length > 0;
-      if (!hasExtent || (!isContainer && reaching(this.splices, old).length > 0)) throw this.disturbed(old);
+      if (!now || now.error || !this.hasExtent(now, span) || (!isContainer && reaching(this.splices, old).length > 0))
+        throw this.disturbed(old);
       if (isContainer) this.requireSameForms(children(this.source.text, old), children(this.result.text, now));
     }
+  }
+
+  /** A long run of bare tokens is read as one form, which takes in any token that is put beside it. */
+  private hasExtent(form: Form, { start, end }: Span): boolean {
+    const isEdge = (edge: number, at: number, outside: number): boolean =>
+      edge === at || (form.tokens !== undefined && classAt(this.result.text, outside) === Char.Space);
+    return form.end >= end && isEdge(form.start, start, start - 1) && isEdge(form.end, end, end);
   }
 
   private disturbed(form: Form): Unsound {
