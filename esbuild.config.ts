@@ -68,7 +68,7 @@ const builds: BuildOptions[] = [
   // These are started by whichever Node a client finds, and must parse there to say that it is too old.
   {
     ...common,
-    entryPoints: { 'calva-mcp-server': 'bin/relay/main.ts', daemon: 'bin/daemon/main.ts' },
+    entryPoints: { 'calva-mcp-server': 'bin/relay/main.ts', daemon: 'bin/daemon/main.ts', hook: 'bin/hook/main.ts' },
     target: 'node12',
   },
 ];

@@ -3,6 +3,7 @@ import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 
 import { thisBuild } from '../../protocol/build';
 import { explain } from '../../protocol/failure';
 import { REPL_KINDS } from '../../protocol/messages/daemon';
+import { hook } from '../hook/hook';
 import { Relay } from '../relay/relay';
 import { call, evaluate } from './call';
 import { check } from './check';
@@ -87,7 +88,11 @@ command('logs', "show the daemon's log", 'logs -f')
 command('setup', "add the server to a client's configuration, keeping all else in it", 'setup claude-code')
   .addArgument(new Argument('<client>').choices(Object.keys(CLIENTS)))
   .option('--print', 'print the entry instead of writing it')
+  .option('--hooks', 'also check and repair the edits that the agent makes with its own tools')
   .action(exiting(setup));
+command('hook', "answer an agent's after-edit event on stdin; `setup --hooks` installs it", 'hook < event.json').action(
+  hook,
+);
 command('doctor', 'check each link from client to REPL, and name the fix for the first broken one', 'doctor').action(
   exiting(doctor),
 );

@@ -8,6 +8,7 @@ import type { Channel } from '../../protocol/transport/ipc';
 import type { Runtime } from '../app/runtime';
 import { answerOn } from './answer';
 import { serveClient } from './client-requests';
+import { serveHook } from './hook-requests';
 import { serveWindow } from './window-requests';
 
 export class ControlServer {
@@ -43,6 +44,7 @@ export class ControlServer {
         channels.add(channel);
         const id = randomUUID();
         serveClient(runtime, channel, id);
+        serveHook(runtime, channel);
         serveWindow(runtime, channel, id);
       }
       return { build: thisBuild(), pid: process.pid };

@@ -38,8 +38,15 @@ const isTable = (value: unknown): value is Record<string, unknown> =>
 const leavesOf = (value: unknown, keys: string[] = []): [string[], unknown][] =>
   isTable(value) ? Object.entries(value).flatMap(([key, item]) => leavesOf(item, [...keys, key])) : [[keys, value]];
 
-/** Sets the entry's values and keeps all else, the user's own keys in the entry too. */
-export function withJsonServer(original: string, entry: object, section = 'mcpServers'): string {
+type Table = Record<string, unknown>;
+type SetValue = (keys: (string | number)[], value: unknown, first?: boolean) => void;
+
+/** Lets `change` set values in JSON that has a table under `section`, and keeps its comments and layout. */
+export function editJson(
+  original: string,
+  section: string,
+  change: (table: Table, set: SetValue, config: Table) => void,
+): string {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = original.trim() ? original.slice(bom.length) : '{}\n';
   const errors: ParseError[] = [];
@@ -48,20 +55,28 @@ export function withJsonServer(original: string, entry: object, section = 'mcpSe
     const line = text.slice(0, errors[0].offset).split('\n').length;
     throw new Error(`line ${line} is not valid JSON (${printParseErrorCode(errors[0].error)})`);
   }
-  const servers = isTable(config) ? (config[section] ?? {}) : undefined;
-  if (!isTable(servers)) throw new Error(`"${section}" is not an object in an object`);
-  const name = serverNameIn(servers);
+  const table = isTable(config) ? (config[section] ?? {}) : undefined;
+  if (!isTable(table)) throw new Error(`"${section}" is not an object in an object`);
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
-  for (const [i, [keys, value]] of leavesOf(entry).entries()) {
-    const present = keys.reduce((table, key) => (isTable(table) ? table[key] : undefined), servers[name]);
-    if (isDeepStrictEqual(present, value)) continue;
+  const set: SetValue = (keys, value, first = true) => {
     // Inserting first leaves a comment at the end of the last entry's line with that entry.
-    const options = { formattingOptions, getInsertionIndex: () => (i === 0 ? 0 : -1) };
-    text = applyEdits(text, modify(text, [section, name, ...keys], value, options));
-  }
+    const options = { formattingOptions, getInsertionIndex: () => (first ? 0 : -1) };
+    text = applyEdits(text, modify(text, keys, value, options));
+  };
+  change(table, set, config as Table);
   return bom + text;
 }
+
+/** Sets the entry's values and keeps all else, the user's own keys in the entry too. */
+export const withJsonServer = (original: string, entry: object, section = 'mcpServers'): string =>
+  editJson(original, section, (servers, set) => {
+    const name = serverNameIn(servers);
+    for (const [i, [keys, value]] of leavesOf(entry).entries()) {
+      const present = keys.reduce((table, key) => (isTable(table) ? table[key] : undefined), servers[name]);
+      if (!isDeepStrictEqual(present, value)) set([section, name, ...keys], value, i === 0);
+    }
+  });
 
 /** Whether the file had to change. */
 export function updateConfigFile(path: string, update: (text: string) => string): boolean {

@@ -1,4 +1,5 @@
 /** The plausible repairs of one broken form, and any reason not to trust the best of them. */
+import { skipTrivia } from '../syntax/lexer';
 import type { Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
 import type { Habits } from './habits';
@@ -42,7 +43,7 @@ const DOUBTS = {
   tie: 'More than one repair is plausible.',
   noClosers: 'It has no closers at all, so only its indentation says what it means.',
   brokenOff: 'It seems to break off before its end.',
-  outside: 'The patch unbalances the form, and the likeliest repair lies outside it.',
+  outside: 'The edit unbalances the form, and the likeliest repair lies outside what it wrote.',
 };
 
 /** How far the first line may have been indented, given that the other lines align with something on it. */
@@ -54,11 +55,14 @@ function possibleShifts(items: Item[]): number[] {
   return [...shifts].filter((shift) => shift > 0 && shift < Infinity);
 }
 
-function markUntouched(pieces: Piece[], within: Span[]): void {
+function markUntouched(text: string, pieces: Piece[], within: Span[]): void {
   for (const [at, run] of pieces.entries()) {
     if (run.type !== 'run') continue;
-    const runEnd = (pieces[at + 1] as Item | undefined)?.offset ?? Infinity;
-    run.untouched = !within.some(({ start, end }) => start <= runEnd && end >= run.start);
+    const closed = Math.max(run.start, (run.offsets.at(-1) ?? 0) + 1);
+    const next = skipTrivia(text, closed, text.length);
+    // Past a form's end, a deletion may have taken its closers, but new text belongs to the next form.
+    const reach = ({ start, end }: Span): number => (start === end || at + 1 < pieces.length ? next : closed);
+    run.untouched = !within.some((span) => span.start <= reach(span) && span.end >= run.start);
   }
 }
 
@@ -71,8 +75,9 @@ interface Weighed {
 function breaksOff(text: string, pieces: Piece[], best: Reading, habits: Habits, oldGoesOn: boolean): boolean {
   const { run, closers } = best.lastEdit ?? {};
   if (!run || run !== pieces.at(-1) || closers!.length <= run.closers.length) return false;
+  if (/[^\s)\]}]/.test(text.slice(run.start))) return false;
   if (oldGoesOn) return true;
-  if (run.closers || text.slice(run.start).trim() !== '') return false;
+  if (run.closers) return false;
   const last = pieces.at(-2) as Item;
   if (last.closer || closers!.length > 1) return true;
   if (last.kind !== Kind.Symbol && last.kind !== Kind.Keyword) return false;
@@ -85,7 +90,7 @@ function weigh(text: string, span: Span, tabWidth: number, margin: number, weigh
   const pieces = piecesOf(text, span, tabWidth);
   const items = pieces.filter((piece) => piece.type === 'item');
   const oldGoesOn = compareWithOld(pieces, weighing.oldPieces(tabWidth));
-  if (within) markUntouched(pieces, within);
+  if (within) markUntouched(text, pieces, within);
   const options = {
     habits,
     margin,
@@ -107,7 +112,7 @@ function weigh(text: string, span: Span, tabWidth: number, margin: number, weigh
   const [best] = readings;
   if (!best || !forWriting) return { readings };
   if (lacksAll) return { readings, doubt: DOUBTS.noClosers };
-  if (!within && breaksOff(text, pieces, best, habits, oldGoesOn)) return { readings, doubt: DOUBTS.brokenOff };
+  if (breaksOff(text, pieces, best, habits, oldGoesOn && !within)) return { readings, doubt: DOUBTS.brokenOff };
   for (let edit = best.lastEdit; edit; edit = edit.previous) {
     if (edit.run.untouched) return { readings, doubt: DOUBTS.outside };
   }

@@ -65,7 +65,7 @@ function markRuns(line: Line, before: Line, endsAlike: boolean): void {
   for (const [i, run] of (endsAlike ? line.runs : inside).entries()) if (run) run.was = closersAt(before, i);
 }
 
-/** Returns whether the old text goes on after the last line of `pieces`, which is then one of its own. */
+/** Returns whether the old form goes on after the last line of `pieces`, which is then one of its own. */
 export function compareWithOld(pieces: Piece[], oldPieces: Piece[]): boolean {
   const [lines, old] = [linesOf(pieces), linesOf(oldPieces)];
   const kept = align(old, lines);
@@ -95,5 +95,6 @@ export function compareWithOld(pieces: Piece[], oldPieces: Piece[]): boolean {
       } else if (item.column === former.column && !openers.has(placeOf(parent))) item.wasIn = 'gone';
     }
   }
-  return (kept.get(lines.length - 1) ?? Infinity) < old.length - 1;
+  const next = old[(kept.get(lines.length - 1) ?? Infinity) + 1];
+  return next !== undefined && parents.get(next.items[0]!) !== undefined;
 }
