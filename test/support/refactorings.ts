@@ -15,9 +15,9 @@ const analysesIn = (dir) =>
 
 /** Loads every namespace of the library and runs its tests: their counts, or why they did not run. */
 export async function freshVerdict(dir, { src = 'src', test = 'test', jars = [] as string[] } = {}) {
-  const [sources, tests] = [src, test].map((root) =>
-    analysesIn(join(dir, root)).map(({ namespace }) => namespace!.name),
-  );
+  const namesOf = (analyses) => analyses.map(({ namespace }) => namespace.name);
+  const sources = namesOf(analysesIn(join(dir, src)));
+  const tests = namesOf(analysesIn(join(dir, test)).filter(({ text }) => text.includes('deftest')));
   const program = `(require 'clojure.test) (run! require '[${[...sources, ...tests].join(' ')}])
     (println "Verdict" (binding [clojure.test/*test-out* (java.io.StringWriter.)]
                          (apply clojure.test/run-tests '[${tests.join(' ')}])))
@@ -37,7 +37,7 @@ function choose(dir, src, seed) {
     .filter(({ kind, site }) => !site.inComment && !['constructor', 'declare', 'registration'].includes(kind));
   const { namespace, name } = definitions[picks[0] % definitions.length];
   const symbol = `${namespace}/${name}`;
-  const other = analyses[picks[1] % analyses.length].namespace!.name;
+  const others = analyses.map((analysis) => analysis.namespace!.name).filter((one) => one !== namespace);
   if (kind % 10 < 4)
     return [
       'clojure_rename',
@@ -45,7 +45,16 @@ function choose(dir, src, seed) {
     ];
   if (kind % 10 < 5)
     return ['clojure_rename', { symbol: namespace, to: `moved-${seed}.${namespace.split('.').at(-1)}` }];
-  return ['clojure_move', { symbols: [symbol], to: kind % 10 < 8 ? `${namespace.split('.')[0]}.part-${seed}` : other }];
+  return [
+    'clojure_move',
+    {
+      symbols: [symbol],
+      to:
+        kind % 10 < 8 || others.length === 0
+          ? `${namespace.split('.')[0]}.part-${seed}`
+          : others[picks[1] % others.length],
+    },
+  ];
 }
 
 /** Makes one refactoring. Where a move names what else has to go, it is tried again with that. */

@@ -131,6 +131,7 @@ describe('renaming a var', () => {
     ['sum', { 'a.clj': '(ns a) (defn f [])', 'b.clj': '(ns b (:use a)) (def sum 1)' }, 'already means b/sum'],
     ['sum', { 'a.clj': '(ns a) (defn f [])\n(fn [sum] (f))' }, 'capture the var at src/a.clj:2'],
     ['sum', { 'a.clj': '(ns a (:require [lib])) (defn f []) (lib/with [sum 1] (f))' }, 'capture'],
+    ['g', { 'a.clj': "(ns a) (when-not (resolve 'inc) (defn inc []))" }, 'may mean clojure.core/inc', 'a/inc'],
     ['b/f', { 'a.clj': '(ns a) (defn f [])' }, 'clojure_move'],
     ['nil', { 'a.clj': '(ns a) (defn f [])' }, 'cannot name a var'],
     ['g', { 'a.clj': '(ns a) (defn ff [])' }, 'Did you mean a/ff?'],
@@ -143,8 +144,8 @@ describe('renaming a var', () => {
       },
       'also b/f on another platform',
     ],
-  ])('refuses %s in %j', async (to, files, why) => {
-    expect(await refusal('clojure_rename', { symbol: 'a/f', to }, files)).toContain(why);
+  ])('refuses %s in %j', async (to, files, why, symbol = 'a/f') => {
+    expect(await refusal('clojure_rename', { symbol, to }, files)).toContain(why);
   });
 
   test('a dry run writes nothing', async () => {
@@ -240,6 +241,14 @@ describe('moving', () => {
         '(ns a«\n  (:require #?(:clj [x :as l] :cljs [y :as l]))|»)«\n\n(declare g)\n\n(defn f [] (g))\n\n(defn g [] (l/h f))|»\n',
       'b.cljc':
         '«|(ns b\n  (:require #?(:clj [x :as l])\n            #?(:cljs [y :as l])))\n\n(declare g)\n\n(defn f [] (g))\n\n(defn g [] (l/h f))\n»',
+    }));
+
+  test('a name of the core is excluded, and a private multimethod takes its methods', () =>
+    moves(['a/format', 'a/show'], 'b', {
+      'a.cljc':
+        '(ns a\n  (:refer-clojure :exclude [format]))\n\n(def x #?(:default 1))«\n\n(defmulti ^:private show :k)\n\n(defmethod show 1 [_])\n\n(defn format [] (show 1))|»\n',
+      'b.cljc':
+        '«|(ns b\n  (:refer-clojure :exclude [format]))\n\n(defmulti ^:private show :k)\n\n(defmethod show 1 [_])\n\n(defn format [] (show 1))\n»',
     }));
 
   test('a require that is there for its effects stays', () =>

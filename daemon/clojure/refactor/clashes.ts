@@ -1,7 +1,9 @@
 /** Whether a name is free to mean something new. */
-import type { Context, VarName } from '../analysis/facts';
+import { Failure } from '../../../protocol/failure';
+import { type Context, CORE, type VarName } from '../analysis/facts';
 import { SPECIAL_FORMS, standardVar } from '../analysis/standard';
-import { type Codebase, type CodeFile, fullName } from './codebase';
+import { formAt } from '../analysis/usages';
+import { type Codebase, type CodeFile, type Defined, fullName } from './codebase';
 
 /** What the bare name already means in the context, if anything. */
 export function meaningOf(codebase: Codebase, file: CodeFile, context: Context, name: string): VarName | undefined {
@@ -27,6 +29,18 @@ export function clashIn(
   const meanings = file.analyses.flatMap(({ context }) => meaningOf(codebase, file, context, name) ?? []);
   const taken = meanings.find((meaning) => !isReplaced(meaning));
   return taken && `in ${codebase.display(file.path)}, ${name} already means ${fullName(taken)}`;
+}
+
+/** A library may define a newer core var only where the core lacks it. Its uses then mean either one. */
+export function refuseStandIn({ file, definition }: Defined): void {
+  const { name, start, site } = definition;
+  const form = formAt(file.analyses[0]!, start)!;
+  const isNested = form.start < start && file.text[form.start] === '(';
+  if (!isNested || !standardVar(CORE, name, site.context.platform)) return;
+  throw new Failure(
+    `${fullName(definition)} is defined inside another form, and its uses may mean ${CORE}/${name} instead.`,
+    'Make this change with clojure_edit_files.',
+  );
 }
 
 /** The files that see a new name of a namespace bare: its own, and unless the name is private those that refer it all. */

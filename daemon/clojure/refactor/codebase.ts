@@ -1,5 +1,5 @@
 /** What a refactoring sees of a project, and what it gives back. */
-import type { Analysis, Definition, Usage, VarName } from '../analysis/facts';
+import type { Analysis, Definition, Platform, Usage, VarName } from '../analysis/facts';
 import type { Resolved, Resolver } from '../analysis/resolver';
 import { usagesIn } from '../analysis/usages';
 import { Lines } from '../syntax/lines';
@@ -71,12 +71,19 @@ export interface Defined {
   definition: Definition;
 }
 
-const MAX_LISTED = 10;
+/** Enough that an agent can add all the helpers that a move lacks in one go. */
+const MAX_LISTED = 60;
 
 export const fullName = ({ namespace, name }: VarName): string => `${namespace}/${name}`;
 
 export const isType = (definition: Definition | undefined): boolean =>
   definition?.kind === 'record' || definition?.kind === 'type';
+
+/** The platforms that read the file whatever it holds. A .cljc file has further ones only while a branch names them. */
+export function mainPlatforms({ analyses }: CodeFile): Platform[] {
+  const platforms = analyses.map(({ platform }) => platform);
+  return platforms.length > 1 ? ['clj', 'cljs'] : platforms;
+}
 
 /** A bare symbol in a quote is only a word, whatever var has that name. */
 export const isQuotedWord = ({ site, written, kind }: Usage): boolean =>

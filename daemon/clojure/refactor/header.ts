@@ -15,7 +15,16 @@ export interface Need {
   spec: string;
 }
 
-/** What only some of the file's platforms need goes in a reader conditional. */
+/** The spec, in a reader conditional unless all of the file's platforms need it. */
+function forPlatforms(spec: string, needing: Platform[], platforms: Platform[]): string {
+  const lacking = platforms.filter((platform) => !needing.includes(platform));
+  if (lacking.length === 0) return spec;
+  if (needing.includes('other'))
+    return `#?@(${lacking.map((platform) => `:${platform} []`).join(' ')} :default [${spec}])`;
+  // Babashka also reads a :clj branch.
+  return `#?(:${needing.find((platform) => platform !== 'bb') ?? 'bb'} ${spec})`;
+}
+
 export function withNeeds(text: string, needs: Need[], platforms: Platform[]): string {
   const wanted = new Map<string, Need[]>();
   for (const need of needs) {
@@ -25,9 +34,8 @@ export function withNeeds(text: string, needs: Need[], platforms: Platform[]): s
   let result = text;
   for (const same of wanted.values()) {
     const { clause, spec } = same[0]!;
-    const on = platforms.filter((platform) => same.some((need) => need.platform === platform));
-    const branches = on.map((platform) => `:${platform === 'other' ? 'default' : platform} ${spec}`);
-    result = withLibspec(result, on.length === platforms.length ? spec : `#?(${branches.join(' ')})`, clause);
+    const needing = same.map(({ platform }) => platform);
+    result = withLibspec(result, forPlatforms(spec, needing, platforms), clause);
   }
   return result;
 }

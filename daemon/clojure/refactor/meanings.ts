@@ -7,6 +7,7 @@ import {
   type CodeFile,
   fullName,
   isQuotedWord,
+  mainPlatforms,
   occurrencesIn,
   type Pausable,
   type Place,
@@ -24,6 +25,7 @@ function* meaningsIn(codebase: Codebase, paths: Set<string>, renamed: (name: Var
   const meanings: Meanings = new Map();
   for (const file of codebase.files.filter(({ path }) => paths.has(path))) {
     for (const { usage, resolved } of occurrencesIn(codebase, file, counts)) {
+      if (!mainPlatforms(file).includes(usage.site.context.platform)) continue;
       // A name that nothing is known to define has no more than its spelling.
       const isUnknown = !resolved.definition && usage.via === 'own' && resolved.namespace === usage.namespace;
       const key = `${isUnknown ? resolved.name : fullName(renamed(resolved))} on ${usage.site.context.platform}`;

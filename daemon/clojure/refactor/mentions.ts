@@ -16,6 +16,14 @@ export const asCode = (name: string): string =>
 
 export const anyOf = (patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'gu');
 
+const LISTING_VARS = ['ns-publics', 'ns-interns', 'ns-map'];
+
+/** Where a file may be going through its own vars by name. */
+export const reflectionsIn = (file: CodeFile): Doubt[] =>
+  file.analyses
+    .flatMap((analysis) => usagesIn(analysis, ({ name, site }) => LISTING_VARS.includes(name) && !site.inComment))
+    .map(({ start }) => ({ file, offset: start, isChanged: false }));
+
 /** `file` is a code file or any other text. */
 export function mentionsIn(file: CodeFile, { rewrites, mentions }: Refactoring): Doubt[] {
   const splices = rewrites.find((rewrite) => rewrite.file.path === file.path)?.splices;

@@ -19,6 +19,7 @@ import {
   fullName,
   isQuotedWord,
   listed,
+  mainPlatforms,
   mapPausing,
   occurrencesIn,
   placeName,
@@ -26,7 +27,7 @@ import {
 } from './codebase';
 import { pruned, withNeeds } from './header';
 import { keywordPrefixesIn } from './keywords';
-import { anyOf, asWord } from './mentions';
+import { anyOf, asWord, reflectionsIn } from './mentions';
 import type { Moving } from './moving';
 import { References } from './references';
 import { agreed, respelled, Respelling } from './respell';
@@ -35,13 +36,17 @@ const endingOf = (path: string): string => path.slice(path.lastIndexOf('.'));
 const byStart = (a: Span, b: Span): number => a.start - b.start || a.end - b.end;
 const isRespelled = ({ usage }: Occurrence): boolean => usage.role !== 'libspec' && usage.role !== 'implementation';
 
+/** One that stands at the top level, where it can be edited. */
+function hasNsForm({ analyses: [analysis] }: CodeFile): boolean {
+  const form = analysis?.namespace;
+  return form?.kind === 'ns' && formAt(analysis!, form.start)!.start === form.start;
+}
+
 /** The file of namespace `to`. One that is yet to be made has only its ns form. */
 function destinationOf(codebase: Codebase, moving: Moving, to: string): CodeFile {
   const { file, namespace, names } = moving;
-  const having = codebase.files.filter(
-    ({ analyses }) => analyses[0]?.namespace?.kind === 'ns' && analyses[0].namespace.name === to,
-  );
-  const fitting = having.filter(({ path }) => endingOf(path) === endingOf(file.path));
+  const having = codebase.files.filter(({ analyses }) => analyses[0]?.namespace?.name === to);
+  const fitting = having.filter((other) => hasNsForm(other) && endingOf(other.path) === endingOf(file.path));
   if (fitting.length === 1) return fitting[0]!;
   const path = siblingPath(file.path, namespace, to);
   if (having.length > 0 || !path) {
@@ -50,7 +55,7 @@ function destinationOf(codebase: Codebase, moving: Moving, to: string): CodeFile
         ? `${to} is in ${listed(having.map((other) => codebase.display(other.path)))}`
         : `its path does not show where ${to} belongs`;
     throw new Failure(
-      `Forms of ${codebase.display(file.path)} need one ${endingOf(file.path)} file to go to, but ${why}.`,
+      `Forms of ${codebase.display(file.path)} need one ${endingOf(file.path)} file with an ns form to go to, but ${why}.`,
       having.length > 0 ? 'Choose another namespace.' : 'Create that file first.',
     );
   }
@@ -89,7 +94,7 @@ class Move {
     const files = new Set([destination, moving.file, ...this.callers.map(({ file }) => file)]);
     return {
       rewrites: yield* mapPausing(files, (file) => this.rewrite(file)),
-      doubts: this.doubts,
+      doubts: [...this.doubts, ...reflectionsIn(moving.file)],
       renamed: (name) => (moving.includes(name) ? { ...name, namespace: to } : name),
       mentions: () => anyOf([...moving.names].map((name) => asWord(fullName({ namespace: moving.namespace, name })))),
     };
@@ -125,7 +130,7 @@ class Move {
   /** The change to the ns form that follows from those below it. */
   private headerSplices(file: CodeFile, body: Splice[], { needs }: References): Splice[] {
     const { codebase, moving } = this;
-    if (file.analyses[0]?.namespace?.kind !== 'ns') {
+    if (!hasNsForm(file)) {
       if (needs.length === 0) return [];
       throw new Failure(
         `${codebase.display(file.path)} has no ns form in which to put ${needs[0]!.spec}.`,
@@ -135,8 +140,7 @@ class Move {
     const { start, end } = nsFormOf(file.text);
     const edited = applySplices(file.text, body);
     const lighter = pruned(edited, { codebase, file, gone: moving });
-    const platforms = [...new Set([...file.analyses, ...needs].map(({ platform }) => platform))];
-    const text = withNeeds(lighter, needs, platforms).slice(start, end - edited.length || undefined);
+    const text = withNeeds(lighter, needs, mainPlatforms(file)).slice(start, end - edited.length || undefined);
     return text === file.text.slice(start, end) ? [] : [{ start, end, text }];
   }
 
@@ -220,7 +224,11 @@ class Move {
         (file) => clashIn(codebase, file, name, moving.includes) ?? [],
       ),
     );
-    if (clashes.length > 0) throw new Failure(`The move would clash: ${listed(clashes)}.`, 'Rename one of them first.');
+    if (clashes.length > 0)
+      throw new Failure(
+        `The move would clash: ${listed(clashes)}.`,
+        'Rename one of them first, or exclude a core name there.',
+      );
   }
 
   private refuseSplitPrivates(): void {

@@ -1,10 +1,10 @@
 /** Which forms a move takes, and what else it would have to take. */
 import { Failure } from '../../../protocol/failure';
-import type { Definition, VarName } from '../analysis/facts';
+import type { Definition, Extension, VarName } from '../analysis/facts';
 import { formAt } from '../analysis/usages';
 import type { Span } from '../syntax/reader';
 import type { Codebase, CodeFile, Defined, Occurrence } from './codebase';
-import { definitionsIn, isQuotedWord, listed, occurrencesIn } from './codebase';
+import { definitionsIn, fullName, isQuotedWord, listed, occurrencesIn } from './codebase';
 
 const isReal = ({ definition }: Defined): boolean => definition.kind !== 'declare' && !definition.site.inComment;
 
@@ -38,7 +38,12 @@ export class Moving {
     }
     this.file = chosen[0]!.file;
     this.namespace = namespace;
-    const spans = chosen.map(({ definition }) => this.formOf(definition));
+    // The methods of a private multimethod could not stay.
+    const isOfPrivate = ({ kind, target }: Extension): boolean =>
+      kind === 'method' &&
+      chosen.some(({ definition }) => definition.isPrivate && fullName(definition) === fullName(target));
+    const methods = this.file.analyses.flatMap(({ extensions }) => extensions.filter(isOfPrivate));
+    const spans = [...chosen.map(({ definition }) => definition), ...methods].map((span) => this.formOf(span));
     this.forms = [...new Map(spans.map((form) => [form.start, form])).values()].sort((a, b) => a.start - b.start);
     this.definitions = own
       .filter(({ file, definition }) => file === this.file && this.holds(definition))
@@ -80,8 +85,8 @@ export class Moving {
     return [...needed];
   }
 
-  private formOf(definition: Definition): Span {
-    const { start, end } = formAt(this.file.analyses[0]!, definition.start)!;
+  private formOf(inner: Span): Span {
+    const { start, end } = formAt(this.file.analyses[0]!, inner.start)!;
     return { start, end };
   }
 }

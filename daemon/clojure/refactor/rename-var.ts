@@ -16,7 +16,7 @@ import {
   occurrencesIn,
   placeName,
 } from './codebase';
-import { anyOf, asCode, asWord } from './mentions';
+import { anyOf, asCode, asWord, reflectionsIn } from './mentions';
 
 /** Each var that is renamed, by its full name, with its new name. */
 type NewNames = Map<string, string>;
@@ -110,7 +110,7 @@ class VarRenaming {
         const splices = distinct(changes);
         return { file, splices: keepingAlignment(file.text, splices), count: splices.length };
       }),
-      doubts: this.doubts,
+      doubts: [...this.doubts, ...own.flatMap(({ file }) => reflectionsIn(file))],
       renamed: (name) => ({ ...name, name: newNames.get(fullName(name)) ?? name.name }),
       mentions: (isNear) =>
         anyOf([

@@ -2,6 +2,7 @@
 import { closest } from 'fastest-levenshtein';
 import { Failure } from '../../../protocol/failure';
 import { countNewlines, lineEndAt, lineStartAt } from '../../clojure/edit/code-text';
+import { refuseStandIn } from '../../clojure/refactor/clashes';
 import type { Codebase, Defined, Doubt, Pausable, Refactoring, Rewrite } from '../../clojure/refactor/codebase';
 import { definitionsIn, fullName, listed, mapPausing } from '../../clojure/refactor/codebase';
 import { requireSameMeanings } from '../../clojure/refactor/meanings';
@@ -56,6 +57,7 @@ export function findVar(index: ProjectIndex, symbol: string): Defined {
     symbol,
     found.map(({ file }) => file.path),
   );
+  found.forEach(refuseStandIn);
   return found.find(({ definition }) => definition.kind !== 'declare') ?? found[0]!;
 }
 
