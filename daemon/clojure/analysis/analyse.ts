@@ -4,13 +4,15 @@ import { treeOf } from '../syntax/tree';
 import { bindingHandlers } from './bindings';
 import { controlHandlers } from './control';
 import { definitionHandlers } from './definitions';
-import type { AnalysedForm, Analysis, Context, FormFacts, LintAs, Platform, Site } from './facts';
+import type { AnalysedForm, Analysis, Context, FormFacts, LintAs, Platform } from './facts';
 import { formsOf, type FoundForm } from './forms';
 import { emptyContext } from './libspecs';
+import { Vocabulary } from './names';
 import { namespaceHandlers } from './namespaces';
 import { gather } from './offsets';
 import { protocolHandlers } from './protocols';
-import { type Expander, Walker } from './walker';
+import { topLevelSite } from './site';
+import { Walker, type WalkOptions } from './walker';
 
 export { shifted } from './offsets';
 
@@ -26,27 +28,11 @@ const NONE: readonly never[] = [];
 
 const compact = <Item>(items: Item[]): readonly Item[] => (items.length === 0 ? NONE : items.slice());
 
-export function analyseForm(
-  slice: string,
-  isBroken: boolean,
-  before: Context,
-  lintAs: LintAs,
-  expand?: Expander,
-): FormFacts {
+export function analyseForm(slice: string, isBroken: boolean, before: Context, options: WalkOptions): FormFacts {
   // A slice would keep its whole version of the file in memory, for as long as the form is unchanged.
   const source = ` ${slice}`.slice(1);
-  const walker = new Walker(source, before, lintAs, HANDLERS, expand);
-  const site: Site = {
-    context: before,
-    locals: undefined,
-    runs: 'at-load',
-    quoting: 'none',
-    inComment: false,
-    opaque: isBroken,
-    assertion: 'none',
-    within: undefined,
-  };
-  walker.walk(treeOf(source, { start: 0, end: source.length }), site);
+  const walker = new Walker(source, before, HANDLERS, options);
+  walker.walk(treeOf(source, { start: 0, end: source.length }), topLevelSite(before, isBroken));
   if (isBroken) for (const definition of walker.definitions) definition.arities = undefined;
   return {
     source,
@@ -80,12 +66,13 @@ function* analysingAs(
   const previous = last?.platform === platform && last.lintAs === lintAs ? last : undefined;
   const found = formsOf(text, previous);
   const moved = displaced(previous?.forms ?? [], found);
+  const options = { lintAs, vocabulary: new Vocabulary() };
   const forms: AnalysedForm[] = [];
   let context = previous?.forms[0]?.facts.before ?? emptyContext(platform);
   for (const { start, end, isBroken, facts: kept } of found) {
     let facts = kept ?? (moved.size > 0 ? moved.get(text.slice(start, end)) : undefined);
     if (facts?.before !== context || facts.isBroken !== isBroken) {
-      facts = analyseForm(text.slice(start, end), isBroken, context, lintAs);
+      facts = analyseForm(text.slice(start, end), isBroken, context, options);
       yield;
     }
     forms.push({ start, end, facts });

@@ -3,7 +3,8 @@ import type { Node } from '../syntax/tree';
 import { splitName } from '../syntax/tree';
 import type { Arity, Site } from './facts';
 import { keywordMeaning } from './names';
-import { closureSite, type Handler, type Walker } from './walker';
+import { closureSite, opaqueSite } from './site';
+import type { Handler, Walker } from './walker';
 
 /** Drops each `:- schema`, as Schema and Malli write them, and walks it. */
 export function withoutSchemas(walker: Walker, nodes: Node[], site: Site): Node[] {
@@ -56,7 +57,7 @@ export function bind(walker: Walker, pattern: Node | undefined, outer: Site): Si
   if (node.tag === 'symbol') return node.text === '&' ? outer : walker.withLocal(outer, splitName(node.text).name);
   if (node.tag === 'keyword') return outer;
   // Whatever is not understood may bind anything.
-  let site = { ...outer, opaque: true };
+  let site = opaqueSite(outer);
   walker.descend(node, outer, () => {
     const forms = walker.formsOf(node);
     if (node.tag === 'map') site = bindMap(walker, forms, outer);
@@ -72,8 +73,8 @@ export function bind(walker: Walker, pattern: Node | undefined, outer: Site): Si
 /** The site after a binding vector, with the modifiers of `for`. */
 function bindPairs(walker: Walker, vector: Node | undefined, outer: Site, allowsLet = true): Site {
   if (walker.bare(vector)?.tag !== 'vector') {
-    walker.walk(vector, { ...outer, opaque: true });
-    return { ...outer, opaque: true };
+    walker.walk(vector, opaqueSite(outer));
+    return opaqueSite(outer);
   }
   const forms = walker.formsOf(walker.bare(vector));
   let site = outer;
@@ -107,7 +108,7 @@ export function walkArities(walker: Walker, tail: Node[], site: Site): Arity[] |
     const parameters = walker.bare(forms[0]);
     if (parameters?.tag !== 'vector') {
       isCertain &&= parameters?.tag === 'map';
-      walker.walkAll(forms, { ...site, opaque: true });
+      walker.walkAll(forms, opaqueSite(site));
       continue;
     }
     arities.push(arityOf(walker, parameters));

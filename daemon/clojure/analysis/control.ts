@@ -2,6 +2,7 @@
 import type { Node } from '../syntax/tree';
 import { bind } from './bindings';
 import type { Site } from './facts';
+import { opaqueSite, siteWith } from './site';
 import type { Handler, Walker } from './walker';
 
 /** Stands for a threaded value that has been walked already. */
@@ -55,8 +56,8 @@ function walkAssertion(walker: Walker, form: Node | undefined, site: Site): void
   const mayBeArity = !/ExceptionInfo$|AssertionError$/.test(args[0]?.text ?? '');
   walker.descend(form, site, () =>
     isThrown
-      ? walker.walkAll(args, mayBeArity ? { ...site, assertion: 'throws' } : site)
-      : walker.walkCall(form, site, { ...site, assertion: 'head' }),
+      ? walker.walkAll(args, mayBeArity ? siteWith(site, { assertion: 'throws' }) : site)
+      : walker.walkCall(form, site, siteWith(site, { assertion: 'head' })),
   );
 }
 
@@ -75,7 +76,7 @@ const walkTemplate: Handler = (walker, { head, args: [names, template = VALUE, .
     head.name === 'are' ? walkAssertion(walker, form, at) : walker.walk(form, at);
   walkOnce(template, bind(walker, names, site));
   const parameters = walker.formsOf(names).map(({ text }) => text);
-  const opaque = { ...site, opaque: true };
+  const opaque = opaqueSite(site);
   const isNested = [template, ...values].some((node) => TEMPLATE_HEAD.test(walker.textOf(node)));
   if (isNested || parameters.length === 0 || template.end - template.start > MAX_TEMPLATE_LENGTH) {
     return walker.walkAll(values, opaque);
@@ -91,18 +92,18 @@ const walkTemplate: Handler = (walker, { head, args: [names, template = VALUE, .
 
 export const controlHandlers = {
   code: (walker, { args, site }) => walker.walkAll(args, site),
-  opaque: (walker, { args, site }) => walker.walkAll(args, { ...site, opaque: true }),
-  quote: (walker, { args, site }) => walker.walkAll(args, { ...site, quoting: 'quote' }),
+  opaque: (walker, { args, site }) => walker.walkAll(args, opaqueSite(site)),
+  quote: (walker, { args, site }) => walker.walkAll(args, siteWith(site, { quoting: 'quote' })),
   var: (walker, { args, site }) => walker.walkVarQuote(args[0], site),
   comment(walker, { args, site }) {
     // Loading the file skips a comment's requires.
     const { context } = walker;
-    walker.walkAll(args, { ...site, inComment: true });
+    walker.walkAll(args, siteWith(site, { inComment: true }));
     walker.context = context;
   },
   try: (walker, { args, site }) => args.forEach((clause) => walkTryClause(walker, clause, site)),
   case(walker, { args, site }) {
-    const constants: Site = { ...site, quoting: 'quote' };
+    const constants: Site = siteWith(site, { quoting: 'quote' });
     args.forEach((node, i) => walker.walk(node, i % 2 === 1 && i < args.length - 1 ? constants : site));
   },
   // ClojureScript also has `(set! node -id 1)`.

@@ -4,7 +4,8 @@ import { walkArities, walkFn, withoutSchemas } from './bindings';
 import type { Arity, Definition, Site } from './facts';
 import { keywordMeaning } from './names';
 import { spanOf, stringValue, valueAfter } from './nodes';
-import { bodySite, type Call, type Handler, type Walker } from './walker';
+import { bodySite, opaqueSite, siteWith } from './site';
+import type { Call, Handler, Walker } from './walker';
 
 /** Defines the symbol that `written` is, with what its metadata, a docstring and an attribute map say. */
 export function defineName(
@@ -16,7 +17,7 @@ export function defineName(
 ): Definition | undefined {
   const name = walker.bare(written);
   if (!written || name?.tag !== 'symbol') {
-    walker.walk(written, { ...call.site, opaque: true });
+    walker.walk(written, opaqueSite(call.site));
     return undefined;
   }
   const pieces = [...walker.metadataOf(written), ...preamble];
@@ -37,7 +38,7 @@ export function defineName(
   // ClojureScript does not evaluate a var's metadata.
   const isEvaluated = walker.context.platform !== 'cljs';
   walker.walkMetadata(written, call.site, isEvaluated);
-  walker.walkAll(preamble, isEvaluated ? call.site : { ...call.site, opaque: true });
+  walker.walkAll(preamble, isEvaluated ? call.site : opaqueSite(call.site));
   return definition;
 }
 
@@ -107,12 +108,12 @@ export const definitionHandlers = {
     if (key?.tag === 'keyword') {
       const { namespace, name } = keywordMeaning(key.text, walker.context);
       walker.define(call, key, { kind: 'registration', namespace, name });
-    } else walker.walk(key, call.head.name === 'def' ? { ...call.site, quoting: 'syntax-quote' } : call.site);
+    } else walker.walk(key, call.head.name === 'def' ? siteWith(call.site, { quoting: 'syntax-quote' }) : call.site);
     walker.walkAll(args, call.site);
   },
   /** The spec may come before the function, so its name is not looked up. */
   fdef(walker, { args, site }) {
-    walker.walk(args[0], { ...site, quoting: 'syntax-quote' });
+    walker.walk(args[0], siteWith(site, { quoting: 'syntax-quote' }));
     walker.walkAll(args.slice(1), site);
   },
   /** Potemkin's `(import-vars [shop.cart total] shop.stock/level)` copies vars into this namespace. */
@@ -124,7 +125,7 @@ export const definitionHandlers = {
       for (const node of names.flatMap((name) => (name.tag === 'vector' ? walker.formsOf(name) : [name]))) {
         if (node.tag !== 'symbol') continue;
         const from = library && (walker.context.aliases.get(library.text) ?? library.text);
-        const site = { ...call.site, opaque: true };
+        const site = opaqueSite(call.site);
         const usage = from
           ? walker.record(node, { kind: 'var', namespace: from, name: node.text, via: 'refer' }, site, 'value')
           : walker.use(node, site, 'value');

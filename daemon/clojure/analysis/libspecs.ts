@@ -3,6 +3,7 @@ import type { Node } from '../syntax/tree';
 import { type Context, CORE, type Platform, type Require, type Site, type VarName } from './facts';
 import { canonical } from './names';
 import { spanOf, valueAfter } from './nodes';
+import { siteWith } from './site';
 import type { Walker } from './walker';
 
 /** A context that is being changed. */
@@ -87,7 +88,7 @@ function addRefers(clause: Clause, library: string, options: Node[]): Pick<Requi
     walker.record(node, { kind: 'var', namespace, name: node.text, via: 'refer' }, at, 'libspec');
   for (const node of [...named, ...renamed]) record(node, site);
   // Excluding a name that does not exist is no error, which a syntax quote also says.
-  for (const node of excluded) record(node, { ...site, quoting: 'syntax-quote' });
+  for (const node of excluded) record(node, siteWith(site, { quoting: 'syntax-quote' }));
   return { refers, refersAll };
 }
 

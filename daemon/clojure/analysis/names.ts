@@ -85,3 +85,20 @@ export function hiding(context: Context, name: string): Context {
   hidings.set(context, known.set(name, after));
   return after;
 }
+
+/** A file repeats its names. Remembering them saves the lookups, and lets its usages share their strings. */
+export class Vocabulary {
+  private context: Context | undefined;
+  private readonly words = new Map<string, { written: string; meaning: Meaning | undefined }>();
+
+  /** Looks up a symbol or a keyword. */
+  word(written: string, context: Context): { written: string; meaning: Meaning | undefined } {
+    if (context !== this.context) this.words.clear();
+    this.context = context;
+    let word = this.words.get(written);
+    if (word) return word;
+    word = { written, meaning: (written[0] === ':' ? keywordMeaning : symbolMeaning)(written, context) };
+    this.words.set(written, word);
+    return word;
+  }
+}

@@ -4,7 +4,8 @@ import { arityOf, bind, walkArities, withoutSchemas } from './bindings';
 import { defineName } from './definitions';
 import type { Arity, Site, Usage } from './facts';
 import { spanOf } from './nodes';
-import { bodySite, type Call, closureSite, type Handler, type Walker } from './walker';
+import { bodySite, closureSite } from './site';
+import type { Call, Handler, Walker } from './walker';
 
 /** Drops options such as `:load-ns true`. */
 const withoutOptions = (forms: Node[]): Node[] =>

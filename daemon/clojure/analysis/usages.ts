@@ -5,7 +5,7 @@ import { splitName } from '../syntax/tree';
 import type { AnalysedForm, Analysis, Usage } from './facts';
 import { shifted } from './offsets';
 
-export { isLocal } from './walker';
+export { isLocal } from './site';
 
 /** The usages in source order, with offsets that count from the start of the text. `keep` sees form-relative ones. */
 export function usagesIn(analysis: Analysis, keep: (usage: Usage) => boolean = () => true): Usage[] {

@@ -3,8 +3,9 @@ import { looksDefining, type Shape, shapeIn, shapeOf } from '../syntax/macros';
 import { type Node, splitName, visitNodes } from '../syntax/tree';
 import type { Context, Definition, Extension, Import, LintAs, Load } from './facts';
 import type { NamespaceForm, Require, Site, Usage } from './facts';
-import { hiding, keywordMeaning, type Meaning, replacesReferred, symbolMeaning } from './names';
+import { hiding, keywordMeaning, type Meaning, replacesReferred, type Vocabulary } from './names';
 import { readAs, spanOf } from './nodes';
+import { closureSite, isLocal, opaqueSite, siteWith } from './site';
 import { standardVar } from './standard';
 
 /** Code that is nested deeper is only searched for names, which needs no stack. */
@@ -20,15 +21,14 @@ export interface Call {
 
 export type Handler = (walker: Walker, call: Call) => void;
 
-/** What a call of a macro that the table lacks stands for, where that can be told. */
-export type Expander = (call: Call) => Node | undefined;
+export interface WalkOptions {
+  lintAs: LintAs;
+  vocabulary: Vocabulary;
+  /** What a call of a macro that the table lacks stands for, where that can be told. */
+  expand?: (call: Call) => Node | undefined;
+}
 
 type Defined = Pick<Definition, 'kind'> & Partial<Definition>;
-
-export function isLocal({ locals }: Site, name: string): boolean {
-  for (let local = locals; local; local = local.outer) if (local.name === name) return true;
-  return false;
-}
 
 export class Walker {
   readonly namespaces: NamespaceForm[] = [];
@@ -45,9 +45,8 @@ export class Walker {
   constructor(
     readonly source: string,
     public context: Context,
-    private readonly lintAs: LintAs,
     private readonly handlers: Record<Shape, Handler>,
-    private readonly expand?: Expander,
+    private readonly options: WalkOptions,
   ) {}
 
   /** A collection's forms on this platform. */
@@ -84,32 +83,32 @@ export class Walker {
 
   withLocal(site: Site, name: string): Site {
     this.bound.add(name);
-    return { ...site, locals: { name, outer: site.locals } };
+    return siteWith(site, { locals: { name, outer: site.locals } });
   }
 
   /** `site`, with the context that forms before this point have brought about. */
   current(site: Site): Site {
-    return site.context === this.context ? site : { ...site, context: this.context };
+    return site.context === this.context ? site : siteWith(site, { context: this.context });
   }
 
-  record(node: Node, meaning: Meaning, site: Site, role: Usage['role']): Usage {
-    const { start, end, text: written } = node;
+  record(node: Node, meaning: Meaning, site: Site, role: Usage['role'], written = node.text): Usage {
+    const { start, end } = node;
     const { kind, namespace, name, via } = meaning;
     const usage = { start, end, kind, namespace, name, written, via, role, arity: undefined, site: this.current(site) };
     this.usages.push(usage);
     return usage;
   }
 
-  /** Records a symbol, unless it is a local, a method or a JavaScript global. */
+  /** Records a symbol or keyword, unless it is a local, a method or a JavaScript global. */
   use(symbol: Node, site: Site, role: Usage['role']): Usage | undefined {
     const { text } = symbol;
     if (site.quoting === 'none' && role !== 'var-quote' && this.isLocalHere(text, site)) return undefined;
-    if (site.quoting === 'syntax-quote' && text.endsWith('#')) return undefined;
-    const meaning = symbolMeaning(text, this.context);
+    if (site.quoting === 'syntax-quote' && symbol.tag === 'symbol' && text.endsWith('#')) return undefined;
+    const { meaning, written } = this.options.vocabulary.word(text, this.context);
     if (site.quoting === 'quote' && meaning?.kind === 'class' && /\.[a-z][^./]*$/.test(text)) {
       return this.useNamespace(symbol, text, site, role);
     }
-    return meaning && this.record(symbol, meaning, site, role);
+    return meaning && this.record(symbol, meaning, site, role, written);
   }
 
   useNamespace(node: Node, name: string, site: Site, role: Usage['role']): Usage {
@@ -146,8 +145,7 @@ export class Walker {
 
   walk(node: Node | undefined, site: Site): void {
     if (!node) return;
-    if (node.tag === 'symbol') this.use(node, site, 'value');
-    else if (node.tag === 'keyword') this.record(node, keywordMeaning(node.text, this.context), site, 'value');
+    if (node.tag === 'symbol' || node.tag === 'keyword') this.use(node, site, 'value');
     else if (node.children.length > 0) this.descend(node, site, () => this.walkBranch(node, site));
   }
 
@@ -155,13 +153,14 @@ export class Walker {
   walkMetadata(node: Node, site: Site, isEvaluated = false): void {
     for (const piece of this.metadataOf(node)) {
       if (piece.tag === 'symbol') this.use(piece, site, 'hint');
-      else this.walk(piece, isEvaluated ? site : { ...site, opaque: true });
+      else this.walk(piece, isEvaluated ? site : opaqueSite(site));
     }
   }
 
   shapeOfHead({ kind, namespace, name }: Usage): Shape | undefined {
     if (kind !== 'var') return 'code';
-    const model = this.lintAs.size > 0 ? this.lintAs.get(`${namespace}/${name}`) : undefined;
+    const { lintAs } = this.options;
+    const model = lintAs.size > 0 ? lintAs.get(`${namespace}/${name}`) : undefined;
     if (model) return shapeOf(model) ?? (model.startsWith('clojure.core/') ? 'code' : undefined);
     return shapeIn(namespace, name) ?? (standardVar(namespace, name, this.context.platform) && 'code');
   }
@@ -170,7 +169,7 @@ export class Walker {
   walkCall(form: Node, site: Site, headSite = site): void {
     const [first, ...args] = this.formsOf(form);
     const operator = this.bare(first);
-    if (operator?.tag === 'unquote') return this.walkAll(this.formsOf(form), { ...site, opaque: true });
+    if (operator?.tag === 'unquote') return this.walkAll(this.formsOf(form), opaqueSite(site));
     if (operator?.tag !== 'symbol') return this.walkAll(this.formsOf(form), site);
     this.walkMetadata(first!, site);
     const head = this.use(operator, headSite, 'call');
@@ -182,11 +181,11 @@ export class Walker {
   }
 
   private walkUnknownCall(call: Call): void {
-    const expansion = this.expand?.(call);
+    const expansion = this.options.expand?.(call);
     if (expansion) return this.walk(expansion, call.site);
     const { head, args, site } = call;
     const name = site.runs === 'at-load' ? this.bare(args[0]) : undefined;
-    const within = { ...site, within: head };
+    const within = siteWith(site, { within: head });
     if (name?.tag === 'keyword' && (head.name.startsWith('reg-') || looksDefining(head.name))) {
       const { namespace, name: keyword } = keywordMeaning(name.text, this.context);
       this.define(call, name, { kind: 'registration', namespace, name: keyword });
@@ -212,13 +211,13 @@ export class Walker {
         this.walkMetadata(node, site);
         return this.bare(node) === node ? undefined : this.walk(this.bare(node), site);
       case 'quote':
-        return this.walkAll(node.children, isCode ? { ...site, quoting: 'quote' } : site);
+        return this.walkAll(node.children, isCode ? siteWith(site, { quoting: 'quote' }) : site);
       case 'syntax-quote':
-        return this.walkAll(node.children, { ...site, quoting: 'syntax-quote', opaque: site.opaque || !isCode });
+        return this.walkAll(node.children, siteWith(site, { quoting: 'syntax-quote', opaque: site.opaque || !isCode }));
       case 'unquote':
       case 'unquote-splicing':
-        if (site.quoting === 'syntax-quote') return this.walkAll(node.children, { ...site, quoting: 'none' });
-        return this.walkAll(node.children, { ...site, opaque: true });
+        if (site.quoting === 'syntax-quote') return this.walkAll(node.children, siteWith(site, { quoting: 'none' }));
+        return this.walkAll(node.children, opaqueSite(site));
       case 'var':
         return this.walkVarQuote(this.formsOf(node)[0], site);
       case 'namespaced-map':
@@ -233,7 +232,7 @@ export class Walker {
           );
         }
         // A data reader gets its form unevaluated.
-        return this.walkAll(node.children, node.text === '#js' ? site : { ...site, opaque: true });
+        return this.walkAll(node.children, node.text === '#js' ? site : opaqueSite(site));
       default:
         return this.walkAll(this.formsOf(node), site);
     }
@@ -261,7 +260,7 @@ export class Walker {
   }
 
   private skim(root: Node, site: Site): void {
-    const opaque = { ...site, opaque: true };
+    const opaque = opaqueSite(site);
     visitNodes(root, (node) => (node.children.length === 0 ? this.walk(node, opaque) : node.tag !== 'discard'));
   }
 
@@ -272,9 +271,3 @@ export class Walker {
     return this.bound.has(name) && isLocal(site, name) && (dot < 0 || !written.includes('/'));
   }
 }
-
-/** The site of a function's body, where the function is a value that the code around it may call. */
-export const closureSite = (site: Site): Site => (site.runs === 'at-load' ? { ...site, runs: 'either' } : site);
-
-/** The site of a body that loading only defines. */
-export const bodySite = (site: Site): Site => ({ ...site, runs: 'when-called' });

@@ -1,10 +1,11 @@
 /** Expands the project's macros that only fill in a template, so that the code in their calls can be checked. */
 import { analyseForm } from '../analysis/analyse';
 import type { Analysis, Context, Definition, FormFacts } from '../analysis/facts';
-import { symbolMeaning } from '../analysis/names';
+import { symbolMeaning, Vocabulary } from '../analysis/names';
 import { readAs } from '../analysis/nodes';
 import type { Resolver } from '../analysis/resolver';
 import { acceptsArity, SPECIAL_FORMS } from '../analysis/standard';
+import type { Call } from '../analysis/walker';
 import { type Node, treeOf, visitNodes, withoutMeta } from '../syntax/tree';
 
 /** These bound the work for one form, as a macro may call itself or repeat its arguments. */
@@ -113,7 +114,7 @@ export function expandedFacts(facts: FormFacts, { lintAs, platform }: Analysis, 
   let budget = MAX_GROWTH * facts.source.length;
   const spend = (value: Node): void => visitNodes(value, () => budget-- > 0);
 
-  return analyseForm(facts.source, facts.isBroken, facts.before, lintAs, ({ head, args }) => {
+  const expand = ({ head, args }: Call): Node | undefined => {
     const { namespace, name, definition: macro, analysis } = resolver.resolve(head);
     if (macro?.kind !== 'macro' || !macro.arities || macro.end - macro.start > MAX_TEMPLATE_LENGTH) return undefined;
     if (resolver.definitionsOf(namespace, name, platform).length > 1) return undefined;
@@ -127,5 +128,6 @@ export function expandedFacts(facts: FormFacts, { lintAs, platform }: Analysis, 
     const template = templateOf(body, values, inMacro);
     const expansion = template && fill(template, values, context, spend)[0];
     return expansion && budget > 0 && !losesCode(expansion, args) ? expansion : undefined;
-  });
+  };
+  return analyseForm(facts.source, facts.isBroken, facts.before, { lintAs, vocabulary: new Vocabulary(), expand });
 }

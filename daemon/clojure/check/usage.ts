@@ -1,7 +1,7 @@
 /** Takes each usage of a form to the checks that apply to it. */
-import type { Definition, Usage } from '../analysis/facts';
+import { type Arity, CORE, type Definition, type Site, type Usage } from '../analysis/facts';
 import { definitionsByName, type Resolved } from '../analysis/resolver';
-import { SPECIAL_FORMS, standardVar } from '../analysis/standard';
+import { acceptsArity, SPECIAL_FORMS, standardVar } from '../analysis/standard';
 import { macroAsValue, privateVar, syntaxArities, useBeforeDefinition, wrongArity } from './calls';
 import { expandedFacts, NOWHERE } from './expand';
 import type { Problem } from './finding';
@@ -91,20 +91,38 @@ function checkUsage(place: Place, usage: Usage): Problem | undefined {
   return isDefined || isImported ? undefined : unresolvedSymbol(place, usage);
 }
 
+/** Nearly every usage is plainly right, and needs neither the checks nor the expansion of its form's macros. */
+function isPlainlyRight({ knowledge, analysis, form }: Place, usage: Usage): boolean {
+  const { kind, via, role, arity, name, site } = usage;
+  if (kind === 'keyword') return via !== 'full' || usage.written[1] !== ':';
+  if (kind !== 'var') return kind === 'class' && via !== 'own';
+  const fits = (arities: Arity[] | undefined, isMacro: boolean): boolean =>
+    role === 'call' ? !arities || arity === undefined || acceptsArity(arities, arity) : !isMacro;
+  if (via === 'core' && site.context.referredWhole.length === 0) {
+    const standard = standardVar(CORE, name, site.context.platform);
+    return fits(syntaxArities(usage) ?? standard?.arities, standard?.isMacro ?? false);
+  }
+  const { definition, analysis: home } = knowledge.resolver.resolve(usage);
+  if (!definition || definition.site.inComment) return false;
+  const isReachable = home === analysis ? definition.start <= form.start : via !== 'own' && !definition.isPrivate;
+  return isReachable && fits(definition.arities, definition.kind === 'macro');
+}
+
 export function checkForm(place: Place): Problem[] {
   const { knowledge, analysis, form } = place;
-  const { resolver } = knowledge;
-  const isMacroCall = ({ kind, role, via, site }: Usage): boolean =>
-    kind === 'var' && role === 'call' && via !== 'core' && site.quoting === 'none' && !site.inComment;
-  const callsMacro = form.facts.usages.some(
-    (usage) => isMacroCall(usage) && resolver.resolve(usage).definition?.kind === 'macro',
+  const check = (at: Place, usages: readonly Usage[]): Problem[] =>
+    usages.flatMap((usage) => checkUsage(at, usage) ?? []);
+  const suspects = form.facts.usages.filter((usage) => !isPlainlyRight(place, usage));
+  if (!suspects.some(({ site }) => isInMacro(place, site))) return check(place, suspects);
+  const facts = expandedFacts(form.facts, analysis, knowledge.resolver);
+  const expanded = { ...place, form: { ...form, facts } };
+  return check(
+    expanded,
+    facts.usages.filter((usage) => usage.start !== NOWHERE && !isPlainlyRight(expanded, usage)),
   );
-  const facts = callsMacro ? expandedFacts(form.facts, analysis, resolver) : form.facts;
-  const inner = { ...place, form: { ...form, facts } };
-  const problems: Problem[] = [];
-  for (const usage of facts.usages) {
-    const problem = usage.start === NOWHERE ? undefined : checkUsage(inner, usage);
-    if (problem) problems.push(problem);
-  }
-  return problems;
+}
+
+function isInMacro({ knowledge: { resolver } }: Place, { within }: Site): boolean {
+  for (let head = within; head; head = head.site.within) if (resolver.callee(head) === 'macro') return true;
+  return false;
 }
