@@ -9,12 +9,10 @@ import { formsOf, type FoundForm } from './forms';
 import { emptyContext } from './libspecs';
 import { Vocabulary } from './names';
 import { namespaceHandlers } from './namespaces';
-import { gather } from './offsets';
+import { GatheredAnalysis } from './offsets';
 import { protocolHandlers } from './protocols';
 import { topLevelSite } from './site';
 import { Walker, type WalkOptions } from './walker';
-
-export { shifted } from './offsets';
 
 const HANDLERS = {
   ...bindingHandlers,
@@ -78,9 +76,7 @@ function* analysingAs(
     forms.push({ start, end, facts });
     context = facts.after;
   }
-  const facts = gather(forms);
-  const namespace = facts.namespaces.find(({ kind }) => kind === 'ns') ?? facts.namespaces[0];
-  return { platform, text, namespace, forms, context, lintAs, ...facts };
+  return new GatheredAnalysis(platform, text, forms, context, lintAs);
 }
 
 /** The platforms that read a file. One that no conditional names would only repeat another's facts. */

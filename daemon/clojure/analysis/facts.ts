@@ -1,4 +1,4 @@
-/** What analysis says about a file. All of it is plain, immutable data. */
+/** What analysis says about a file. None of it ever changes. */
 import type { Span } from '../syntax/scanner';
 
 /** Which branch of a reader conditional is read. `other` stands for every further dialect, and is never checked. */
@@ -212,6 +212,9 @@ export interface Analysis extends Facts {
   /** As it is at the end of the file. */
   context: Context;
   lintAs: LintAs;
+  /** Of vars and types, and so without registrations. */
+  definedNames(): Iterable<string>;
+  definitionsNamed(name: string): Definition[];
 }
 
 /** clj-kondo's `:lint-as`: a macro's full name, to that of one that it is written like. */

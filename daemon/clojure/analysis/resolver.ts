@@ -10,22 +10,6 @@ export interface Resolved extends VarName {
   analysis?: Analysis;
 }
 
-type DefinitionsByName = Map<string, Definition[]>;
-
-const definitionIndexes = new WeakMap<Analysis, DefinitionsByName>();
-
-/** A file's vars and types by name. */
-export function definitionsByName(analysis: Analysis): DefinitionsByName {
-  let index = definitionIndexes.get(analysis);
-  if (index) return index;
-  definitionIndexes.set(analysis, (index = new Map() as DefinitionsByName));
-  for (const definition of analysis.definitions) {
-    if (definition.kind === 'registration') continue;
-    if (!index.get(definition.name)?.push(definition)) index.set(definition.name, [definition]);
-  }
-  return index;
-}
-
 /** Whose definitions a platform sees, best first. ClojureScript gets its macros from the JVM. */
 const VISIBLE: Record<Platform, Platform[]> = {
   clj: ['clj'],
@@ -144,9 +128,11 @@ export class Resolver {
 
   private definedIn(file: Analysis, namespace: string, name: string, platform: Platform): Definition[] {
     const needsMacro = platform === 'cljs' && file.platform === 'clj';
-    return (definitionsByName(file).get(name) ?? []).filter(
-      (found) => found.namespace === namespace && (!needsMacro || found.kind === 'macro' || found.kind === 'guess'),
-    );
+    return file
+      .definitionsNamed(name)
+      .filter(
+        (found) => found.namespace === namespace && (!needsMacro || found.kind === 'macro' || found.kind === 'guess'),
+      );
   }
 
   private viewOf(namespace: string, platform: Platform): View {

@@ -1,6 +1,5 @@
 /** What to write instead of a name that does not resolve. */
 import type { Context, Usage } from '../analysis/facts';
-import { definitionsByName } from '../analysis/resolver';
 import { standardVar } from '../analysis/standard';
 import type { Knowledge } from './knowledge';
 
@@ -48,7 +47,7 @@ export function sourceOfName(knowledge: Knowledge, { name, site: { context } }: 
   if (imports.has(name) && context.platform !== 'cljs') return ` Import ${imports.get(name)}.${name}.`;
   const definers = knowledge.codebase.files
     .flatMap(({ analyses }) => analyses)
-    .flatMap((file) => definitionsByName(file).get(name) ?? []);
+    .flatMap((file) => file.definitionsNamed(name));
   const candidates = [...definers.map(({ namespace }) => namespace), ...USUAL_ALIASES.values()];
   const library = refers.get(name) ?? candidates.find((other) => isPublic(knowledge, other, name, context));
   return library && library !== context.namespace ? ` Require [${library} :refer [${name}]].` : undefined;

@@ -23,10 +23,13 @@ function reads(analysis: Analysis, offset: number): boolean {
   return form?.facts.usages.some(({ start }) => form.start + start === offset) ?? false;
 }
 
-function isCode(path: string, { platform, namespace, definitions, requires }: Analysis): boolean {
-  if (platform === 'other') return false;
-  const isScript = requires.length > 0 || definitions.some(({ kind }) => kind !== 'guess');
-  return namespace !== undefined || (isScript && !NOT_CODE.test(path));
+function isCode(path: string, analysis: Analysis): boolean {
+  if (analysis.platform === 'other') return false;
+  if (analysis.namespace) return true;
+  const isScript = analysis.forms.some(
+    ({ facts }) => facts.requires[0] ?? facts.definitions.some(({ kind }) => kind !== 'guess'),
+  );
+  return isScript && !NOT_CODE.test(path);
 }
 
 export class Checker {

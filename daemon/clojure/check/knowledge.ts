@@ -1,6 +1,6 @@
 /** What the checks ask about the project. Answers are kept, so a changed project needs a new one. */
 import { type Analysis, CORE, type Context, type Platform, type Site } from '../analysis/facts';
-import { definitionsByName, type Resolver } from '../analysis/resolver';
+import type { Resolver } from '../analysis/resolver';
 import { standardNamespaces, standardVars } from '../analysis/standard';
 import type { Codebase } from './finding';
 import { type Habits, stemOf } from './habits';
@@ -58,14 +58,14 @@ export class Knowledge {
   }
 
   *varsOf(namespace: string, platform: Platform): Generator<string> {
-    for (const file of this.resolver.analysesOf(namespace, platform)) yield* definitionsByName(file).keys();
+    for (const file of this.resolver.analysesOf(namespace, platform)) yield* file.definedNames();
     yield* standardVars(namespace, platform)?.keys() ?? [];
   }
 
   /** All that a bare name may be at a site, nearest first. */
   *namesAt({ locals, context }: Site, analysis: Analysis): Generator<string> {
     for (let local = locals; local; local = local.outer) yield local.name;
-    yield* definitionsByName(analysis).keys();
+    yield* analysis.definedNames();
     yield* context.refers.keys();
     yield* context.imports.keys();
     for (const namespace of [...wholeNamespaces(context), CORE]) yield* this.varsOf(namespace, context.platform);

@@ -1,6 +1,6 @@
 /** Takes each usage of a form to the checks that apply to it. */
 import { type Arity, CORE, type Definition, type Site, type Usage } from '../analysis/facts';
-import { definitionsByName, type Resolved } from '../analysis/resolver';
+import type { Resolved } from '../analysis/resolver';
 import { acceptsArity, SPECIAL_FORMS, standardVar } from '../analysis/standard';
 import { macroAsValue, privateVar, syntaxArities, useBeforeDefinition, wrongArity } from './calls';
 import { expandedFacts, NOWHERE } from './expand';
@@ -36,8 +36,7 @@ function checkResolved(place: Place, usage: Usage, resolved: Resolved): Problem 
   const { knowledge, analysis } = place;
   const { namespace, name } = resolved;
   const { context } = usage.site;
-  const here =
-    namespace === context.namespace && usage.via !== 'core' ? definitionsByName(analysis).get(name) : undefined;
+  const here = namespace === context.namespace && usage.via !== 'core' ? analysis.definitionsNamed(name) : undefined;
   const own = here?.filter((each) => isLoaded(each) && each.namespace === namespace) ?? [];
   if (own.length > 0) {
     const isShared = knowledge.resolver.sharedContexts(context).length > 0 || context.referredWhole.length > 0;
@@ -86,7 +85,7 @@ function checkUsage(place: Place, usage: Usage): Problem | undefined {
     return wasRemoved ? unresolvedVar(place, usage, resolved) : undefined;
   }
   if (kind === 'var') return checkResolved(place, usage, resolved);
-  const isDefined = resolved.definition ?? definitionsByName(place.analysis).has(usage.name);
+  const isDefined = resolved.definition ?? place.analysis.definitionsNamed(usage.name)[0];
   const isImported = knowledge.resolver.sharedContexts(site.context).some(({ imports }) => imports.has(usage.name));
   return isDefined || isImported ? undefined : unresolvedSymbol(place, usage);
 }
