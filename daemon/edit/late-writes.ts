@@ -21,6 +21,7 @@ export interface OldFile {
 
 /** Each with the time of its last change, the quietest first. */
 const watched = new Map<OldFile, number>();
+let closing: Promise<unknown> = Promise.resolve();
 let timer: NodeJS.Timeout | undefined;
 
 const quietest = (): OldFile => watched.keys().next().value!;
@@ -65,7 +66,8 @@ function look(old: OldFile): void {
 
 function release(old: OldFile): void {
   watched.delete(old);
-  close(old.descriptor, () => undefined);
+  // Closing frees the file's blocks. One at a time, that leaves threads for the syncs that edits wait on.
+  closing = closing.then(() => new Promise((resolve) => close(old.descriptor, resolve)));
 }
 
 /** Looks once at each old file, and lets go of those that are quiet. */
