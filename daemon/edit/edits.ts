@@ -65,8 +65,9 @@ export class Edits {
       const checking = checkBatch(this.context.project, planned);
       return [planned, checking, options.dryRun ? undefined : await this.write(planned.filter(isChanged))] as const;
     });
-    const reports = await reportFiles(this.context, files, await checked, options);
-    if (editId) setImmediate(() => this.getReady(paths));
+    const findings = await checked;
+    const reports = await reportFiles(this.context, files, findings, options);
+    if (editId) setImmediate(() => this.getReady(paths, typeof findings !== 'string'));
     return {
       editId,
       texts: new Map(files.map(({ document, text }) => [document.path, text])),
@@ -76,10 +77,10 @@ export class Edits {
   }
 
   /** Does, while the agent reads the reply, what its next call would otherwise start with. */
-  private getReady(paths: string[]): void {
+  private getReady(paths: string[], wasChecked: boolean): void {
     if (paths.length === 1) settleOutline(paths[0]!);
     // The next call that needs the index reports why there is none.
-    if (!paths.every(isDataFile)) this.context.project.index().catch(() => undefined);
+    if (wasChecked && !paths.every(isDataFile)) this.context.project.index().catch(() => undefined);
   }
 
   private async write(files: PlannedFile[]): Promise<string | undefined> {

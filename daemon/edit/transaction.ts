@@ -56,9 +56,9 @@ class Transaction {
       this.undos.push(() => editBuffer(buffer, path, version, invert(buffer.text, write.splices)));
     }
     for (const step of this.onDisk) {
+      if (this.slices.isOver) await this.slices.next();
       swap(step.swap);
       this.undos.push(() => stageAndSwap({ ...step.swap, from: step.swap.to, to: step.swap.from }));
-      if (this.onDisk.length > 1 && this.slices.isOver) await this.slices.next();
     }
   }
 
@@ -113,6 +113,7 @@ export async function commit(
   const steps: Step[] = [];
   for (const [position, write] of writes.entries()) {
     const one = swapOf(write, temporaryFor(stamp.id, position, write.document.path));
+    if (slices.isOver) await slices.next();
     steps.push({ write, swap: one, file: recordOf(write, one), buffer: bufferFor(write) });
     if (slices.isOver) await slices.next();
   }

@@ -52,6 +52,7 @@ async function reversalsOf({ project }: EditContext, { files }: EditRecord): Pro
         'Undo the later edits first, or make a new edit that restores the form.',
       );
     }
+    if (slices.isOver) await slices.next();
     if (document.disk) requireWritable(file.path);
     writes.push(reversalOf(file, document));
   }

@@ -28,8 +28,8 @@ const CASES = {
     [{ type: 'patch', filePath, oldText: ':old', newText: ':new', all: true }],
   ],
   'Set a key in a map of 1.9 MB': () => [
-    one(`{${times(130_000, (n) => `:k${n} "v"`).join('\n ')}}`),
-    [{ type: 'set', filePath, path: '[:k7]', newForm: '1' }],
+    { 'a.edn': `{${times(130_000, (n) => `:k${n} "v"`).join('\n ')}}` },
+    [{ type: 'set', filePath: 'a.edn', path: '[:k7]', newForm: '1' }],
   ],
   'Repair 100 KB': () => [one(''), [{ type: 'append', filePath, code: `(do${'\n  (inc 1)'.repeat(10_000)}` }]],
 };
