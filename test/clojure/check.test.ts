@@ -60,7 +60,13 @@ it.each([
   ],
   [{ 'src/a.clj': '(ns a (:require [b :as-alias b]))', 'src/b.clj': '(ns b (:require a))' }, []],
   [
-    { 'src/tax-rate.clj': '(ns tax-rate)', 'src/x/y.clj': '(ns y)', 'script.clj': '(ns any)' },
+    {
+      'src/tax-rate.clj': '(ns tax-rate)',
+      'src/x/y.clj': '(ns y)',
+      'src/x/z.clj': '(ns x.z)',
+      'src/main/w.clj': '(ns w)',
+      'script.clj': '(ns any)',
+    },
     ['src/tax-rate.clj:1 file-name', 'src/x/y.clj:1 file-name'],
   ],
   [
@@ -74,6 +80,7 @@ it.each([
     {
       'project.clj': '(defproject a "1" :dependencies [[b/c "1"]])',
       'a.edn': '(nowhere)',
+      'template.clj': '(ns {{name}}.core)',
       'a.cljd': '(ns a) (nowhere)',
     },
     [],

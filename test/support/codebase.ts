@@ -14,7 +14,12 @@ export function codebaseOf(texts: Record<string, string | undefined>, base?: Cod
   const files = [...byPath.values()];
   const all = files.flatMap(({ analyses }) => analyses);
   const resolver = new Resolver((name) => all.filter(({ namespaces }) => namespaces.some((ns) => ns.name === name)));
-  return { files, roots: [{ path: 'src' }], file: (path) => byPath.get(path), resolver: () => resolver };
+  return {
+    files,
+    roots: [{ path: 'src', subproject: '' }],
+    file: (path) => byPath.get(path),
+    resolver: () => resolver,
+  };
 }
 
 function finish<Result>(steps: Generator<void, Result>) {

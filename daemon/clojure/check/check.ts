@@ -14,6 +14,9 @@ import { checkForm } from './usage';
 /** These hold data, or code that a build tool reads in a way of its own. */
 const NOT_CODE = /(?:^|[/\\.])(?:project|profiles|data_readers)\.clj[sc]?$/;
 
+/** A project template has these, as in `(ns {{name}}.core)`, and is not code yet. */
+const PLACEHOLDER = /^\{\{[#^]?[\w./?-]+\}\}/;
+
 /** Which of a file's forms to check. */
 export type Selection = (form: AnalysedForm, analysis: Analysis) => boolean;
 
@@ -49,6 +52,8 @@ export class Checker {
     if (!first) return [];
     const isBroken = first.forms.some((form) => form.facts.isBroken && isSelected(form, first));
     const errors = isBroken ? read(first.text).errors : [];
+    if (errors.some(({ offset }) => PLACEHOLDER.test(first.text.slice(Math.max(offset - 1, 0), offset + 80))))
+      return [];
     const problems = errors.map(({ offset, message }): Problem => {
       return { offset, kind: 'syntax', subject: '', message: `${message[0]!.toUpperCase()}${message.slice(1)}.` };
     });

@@ -38,7 +38,7 @@ export interface CheckedFile {
 /** The project at one moment, as a check sees it. */
 export interface Codebase {
   readonly files: readonly CheckedFile[];
-  readonly roots: readonly { path: string }[];
+  readonly roots: readonly { path: string; subproject: string }[];
   file(path: string): CheckedFile | undefined;
   /** Resolves names as the file at `from` sees them. */
   resolver(from: string): Resolver;

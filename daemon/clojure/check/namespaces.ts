@@ -3,7 +3,7 @@ import type { Analysis, Platform, Require, Usage } from '../analysis/facts';
 import { packageOf } from '../analysis/names';
 import { standardNamespaces } from '../analysis/standard';
 import { didYouMean } from './advice';
-import type { Problem } from './finding';
+import type { CheckedFile, Codebase, Problem } from './finding';
 import type { Knowledge } from './knowledge';
 import { type Place, problemAt } from './place';
 
@@ -76,15 +76,36 @@ export class Circles {
   }
 }
 
-/** `require` looks for a namespace below the source roots, by its name. A file outside them is a script. */
-export function misnamedFile(knowledge: Knowledge, path: string, { namespace, namespaces }: Analysis): Problem[] {
-  const belowRoots = knowledge.codebase.roots
-    .filter((root) => path.startsWith(root.path) && /[/\\]/.test(path[root.path.length] ?? ''))
+const fileOf = (namespace: string, path: string): string =>
+  packageOf(namespace).replaceAll('.', '/') + path.slice(path.lastIndexOf('.'));
+
+/** The file's path below each source root. A project's own directory is no root here, as scripts lie in it. */
+const belowRoots = ({ roots }: Codebase, path: string): string[] =>
+  roots
+    .filter(
+      (root) =>
+        root.path !== root.subproject && path.startsWith(root.path) && /[/\\]/.test(path[root.path.length] ?? ''),
+    )
     .map((root) => path.slice(root.path.length + 1).replaceAll('\\', '/'));
-  if (namespace?.kind !== 'ns' || belowRoots.length === 0) return [];
-  const ending = path.slice(path.lastIndexOf('.'));
-  const fileOf = (name: string): string => packageOf(name).replaceAll('.', '/') + ending;
-  if (namespaces.some(({ name }) => belowRoots.includes(fileOf(name))) || knowledge.isLoaded(path)) return [];
-  const message = `The namespace ${namespace.name} belongs in ${fileOf(namespace.name)}, not ${belowRoots[0]}.`;
+
+const fitsItsName = (codebase: Codebase, path: string, { namespaces }: Analysis): boolean =>
+  namespaces.some(({ name }) => belowRoots(codebase, path).includes(fileOf(name, path)));
+
+/** `require` looks for a namespace below the source roots, by its name. A file outside them is a script. */
+export function misnamedFile(knowledge: Knowledge, path: string, analysis: Analysis): Problem[] {
+  const { codebase } = knowledge;
+  const { namespace } = analysis;
+  const [actual] = belowRoots(codebase, path);
+  if (namespace?.kind !== 'ns' || !actual || fitsItsName(codebase, path, analysis) || knowledge.isLoaded(path))
+    return [];
+  const expected = fileOf(namespace.name, path);
+  if (actual.endsWith(`/${expected}`)) {
+    // It may lie in a root that no build file names, unless its neighbours show where the root is.
+    const folder = path.replace(/[^/\\]*$/, '');
+    const isWitness = (file: CheckedFile): boolean =>
+      file.path.startsWith(folder) && fitsItsName(codebase, file.path, file.analyses[0]!);
+    if (!codebase.files.some(isWitness)) return [];
+  }
+  const message = `The namespace ${namespace.name} belongs in ${expected}, not ${actual}.`;
   return [{ offset: namespace.nameSpan.start, kind: 'file-name', subject: namespace.name, message }];
 }
