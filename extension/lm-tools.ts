@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { unlessFrozen } from '../protocol/client/connect';
+import { explain } from '../protocol/failure';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from '../protocol/limits';
 import { CallTool, type Image } from '../protocol/messages/daemon';
 import { DescribeCall } from '../protocol/messages/window';
@@ -35,11 +37,12 @@ async function call(
   token: vscode.CancellationToken,
 ): Promise<vscode.LanguageModelToolResult> {
   requireSendable(input);
-  const { rpc, socket } = await connection.ready();
+  const daemon = await connection.ready();
   if (token.isCancellationRequested) throw new vscode.CancellationError();
   const caller = { id: `window-${process.pid}`, name: 'copilot', path: process.env.PATH };
-  const reply = await rpc.sendRequest(CallTool, { tool, input, caller }, token).catch((error: unknown) => {
-    if (!socket.destroyed) throw error;
+  const request = daemon.rpc.sendRequest(CallTool, { tool, input, caller }, token);
+  const reply = await unlessFrozen(daemon, request).catch((error: unknown) => {
+    if (!daemon.socket.destroyed) throw new Error(explain(error));
     throw new Error('The daemon ended during this call, which may have run. Check its effect before you repeat it.');
   });
   // A tool's result has no flag for failure.

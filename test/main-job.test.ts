@@ -25,7 +25,7 @@ async function evaluatesAndEdits(extension, startRepl) {
     newForm,
   });
   expect(edit.files[0].edits).toEqual([
-    { index: 0, lines: '3-4', repair: ['in the new code, line 2, column 10: added )'] },
+    { index: 0, lines: '3-4', repair: ['in the new code, line 2, column 10: added ), giving 2: (* n 3))'] },
   ]);
   expect(contents(dir, filePath)).toBe('(ns shop.core)\n\n(defn price [n]\n  (* n 3))\n');
   await agent.call('clojure_load_file', { filePath });

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { MB } from '../../protocol/limits';
 import { AwaitDiagnostics, type Diagnostic } from '../../protocol/messages/window';
+import { programFile } from '../../protocol/platform/os';
 import { newAmong } from '../clojure/check/added';
 import type { Document } from '../project/documents';
 import type { EditContext } from './context';
@@ -11,10 +12,9 @@ import type { EditContext } from './context';
 const KONDO_MS = 5000;
 
 export function findKondo(searchPath = ''): string | undefined {
-  const name = process.platform === 'win32' ? 'clj-kondo.exe' : 'clj-kondo';
   // A relative entry would run a program out of the project.
   const dirs = searchPath.split(delimiter).filter(isAbsolute);
-  return dirs.map((dir) => join(dir, name)).find(existsSync);
+  return dirs.map((dir) => join(dir, programFile('clj-kondo'))).find(existsSync);
 }
 
 interface KondoReport {
@@ -43,6 +43,7 @@ export async function runKondo(
     env: { ...process.env, PATH: searchPath },
     timeout: KONDO_MS,
     maxBuffer: 32 * MB,
+    windowsHide: true,
   };
   const report = await new Promise<string>((resolve, reject) => {
     const child = execFile(kondo, args, { ...options, killSignal: 'SIGKILL' }, (error, stdout, stderr) => {

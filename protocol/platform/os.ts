@@ -14,6 +14,9 @@ export const SOCKETS_ARE_FILES = !IS_WINDOWS;
 /** Windows does not let a file be replaced while anybody, we included, has it open. */
 export const CAN_REPLACE_OPEN_FILES = !IS_WINDOWS;
 
+/** The name of a native program's file. */
+export const programFile = (name: string): string => (IS_WINDOWS ? `${name}.exe` : name);
+
 /** A path as an agent may write it: also a `file:` URL, or on Windows a URL's path such as `/c:/shop`. */
 export function nativePath(written: string): string {
   if (written.startsWith('file:/')) return fileURLToPath(written);
