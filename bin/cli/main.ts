@@ -10,6 +10,7 @@ import { check } from './check';
 import { CLIENTS } from './clients';
 import { doctor } from './doctor';
 import { edits, undo } from './edits';
+import { find } from './find';
 import { down, restart, stop, up } from './lifecycle';
 import { logs, output } from './output';
 import { setup } from './setup';
@@ -67,6 +68,13 @@ command('eval <code>', 'evaluate code; - reads it from stdin', "eval --ns shop.c
   .option('--session <key>', 'the REPL session, if there are several')
   .option('--timeout <ms>', 'the deadline', positive)
   .action(exiting(evaluate));
+command('find [symbol]', 'show definitions and uses, lines with a text, or the namespaces', 'find shop.cart/total')
+  .option('--text <text>', 'look for this literal text')
+  .option('--ns <namespace>', 'the namespace in which to resolve the symbol')
+  .option('--in <paths...>', 'only these folders, files, namespaces or jars')
+  .option('--dependencies', "also the sources on the REPL's class path")
+  .option('-C, --context <lines>', 'show lines around each row', positive)
+  .action(exiting(find));
 command('edits [id]', 'list what agents changed, newest first, or show the diff of one edit', 'edits 3fa94c1e')
   .option('-n, --count <count>', 'how many to list', positive, 20)
   .option('--json', 'print JSON')

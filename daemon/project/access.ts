@@ -45,8 +45,11 @@ export function resolveFile(scope: Scope, filePath: string): string {
   return path;
 }
 
-export const displayPath = (folder: string, path: string): string =>
-  isInside(folder, path) ? relative(folder, path).replaceAll('\\', '/') : path;
+/** Relative to the folder where it can be. A jar goes by its file's name, as the class path says where it is. */
+export function displayPath(folder: string, path: string): string {
+  const inJar = /[^/\\]+\.(?:jar|zip):.+$/i.exec(path)?.[0];
+  return inJar ?? (isInside(folder, path) ? relative(folder, path).replaceAll('\\', '/') : path);
+}
 
 export function missingFile(folder: string, path: string): Failure {
   // Namespaces have dashes where their files have underscores, and agents mix up the dialects' endings.

@@ -1,4 +1,5 @@
 // One folder's files, as tools and engines see them.
+import { existsSync } from 'node:fs';
 import { isInside, realPathOrSame } from '../../protocol/platform/files';
 import type { Window } from '../editor/window';
 import { displayPath, resolveFile, type Scope } from './access';
@@ -10,7 +11,7 @@ import type { ProjectIndex } from './model/project-index';
 const INDEX_IDLE_MS = 30 * 60_000;
 
 export interface IndexOptions {
-  /** The directories and jars of the folder's REPLs. Left out, the last ones that were given stand. */
+  /** The directories and jars of the folder's REPLs. Those that were given before stand, unless this has a new one. */
   classPath?: string[];
   /** Told how far a long refresh has come. */
   progress?: (message: string) => void;
@@ -26,7 +27,7 @@ export interface ProjectHost {
 export class Project {
   readonly openedAt = Date.now();
   private indexer?: Indexer;
-  private classPath = { given: '', entries: [] as string[] };
+  private classPath = { given: new Set<string>(), entries: [] as string[] };
   private lastRefresh: Promise<unknown> = Promise.resolve();
   private readonly waiting = new Set<IndexOptions>();
   private idleTimer?: NodeJS.Timeout;
@@ -39,6 +40,15 @@ export class Project {
   /** The real path of a Clojure file that tools may use. It need not exist. */
   resolve(filePath: string): string {
     return resolveFile(this.host.scope(), filePath);
+  }
+
+  /** Whether this names an existing file that tools may use. */
+  has(filePath: string): boolean {
+    try {
+      return existsSync(this.resolve(filePath));
+    } catch {
+      return false;
+    }
   }
 
   display(path: string): string {
@@ -58,9 +68,10 @@ export class Project {
 
   /** The project as it is now: with every write that has finished, and with unsaved buffers. */
   index(options: IndexOptions = {}): Promise<ProjectIndex> {
-    const given = options.classPath?.join('\n') ?? this.classPath.given;
-    if (given !== this.classPath.given) {
-      this.classPath = { given, entries: [...new Set(options.classPath!.map(realPathOrSame))] };
+    const { classPath: given = [] } = options;
+    // A test run gives one REPL's, and a search those of all. Taking turns would rebuild the layout each time.
+    if (given.some((entry) => !this.classPath.given.has(entry))) {
+      this.classPath = { given: new Set(given), entries: [...new Set(given.map(realPathOrSame))] };
     }
     const classPath = this.classPath.entries;
     this.waiting.add(options);

@@ -5,6 +5,7 @@ import { insertForm, replaceForm } from './edit/single-edit';
 import { undoEdit } from './edit/undo-edit';
 import { check } from './project/check';
 import { editorContext } from './project/editor-context';
+import { find } from './project/find';
 import { readForms } from './project/read-forms';
 import { symbolInfo } from './project/symbol-info';
 import { clojureDocs } from './repl/clojuredocs';
@@ -30,6 +31,7 @@ export const TOOLS: Tool[] = [
   symbolInfo,
   clojureDocs,
   editorContext,
+  find,
   readForms,
   check,
   editFiles,

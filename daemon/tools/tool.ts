@@ -59,7 +59,7 @@ export class Verbatim {
   constructor(readonly value: unknown) {}
 }
 
-export const plural = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+export { plural } from '../support/plural';
 
 export const count = z.int().min(0);
 export const namespaceName = z.string().refine(isNamespaceName, 'is not a namespace name');

@@ -1,7 +1,7 @@
 /** Shows source text to an agent: numbered lines, outlines and whole forms. */
 import type { Lines } from '../syntax/lines';
 import type { Entry } from '../syntax/outline';
-import { labelOf, linesOf, type Source, textOf } from './address';
+import { firstFrom, labelOf, linesOf, type Source, textOf } from './address';
 
 const MAX_CONTEXT_LINE = 300;
 
@@ -40,20 +40,35 @@ function depthOf(entry: Entry): number {
 
 function heading(source: Source, entry: Entry): string {
   const problem = entry.error && ` [broken at line ${source.lines.lineAt(entry.error.offset)}: ${entry.error.message}]`;
-  return `${linesOf(entry)} ${labelOf(source, entry)}${problem ?? ''}`;
+  const label = entry.tokens ? `${entry.tokens} bare tokens` : labelOf(source, entry);
+  return `${linesOf(entry)} ${label}${problem ?? ''}`;
 }
 
 export function* outlineRows(source: Source, fromLine: number): Generator<Row> {
-  for (const entry of source.entries) {
-    if (entry.line >= fromLine) yield { line: entry.line, text: '  '.repeat(depthOf(entry)) + heading(source, entry) };
+  for (let i = firstFrom(source.entries, fromLine), entry; (entry = source.entries[i]); i++) {
+    yield { line: entry.line, text: '  '.repeat(depthOf(entry)) + heading(source, entry) };
   }
 }
 
-export function* formRows(source: Source, entries: Entry[], fromLine: number): Generator<Row> {
-  for (const entry of entries.filter(({ endLine }) => endLine >= fromLine)) {
-    const first = Math.max(entry.line, fromLine);
-    yield { line: first, text: `;; ${heading(source, entry)} formHash ${formHash(textOf(source, entry))}` };
-    for (let line = first; line <= entry.endLine; line++) {
+export function* lineRows({ text, lines }: Source, fromLine: number, toLine: number): Generator<Row> {
+  const last = Math.min(toLine, lines.lineAt(text.length - 1));
+  for (let line = fromLine; line <= last; line++) yield { line, text: `${line} | ${lines.text(line)}` };
+}
+
+/** Which lines of the forms to show. */
+export interface Part {
+  fromLine: number;
+  toLine: number;
+  isShown?: (line: number) => boolean;
+}
+
+export function* formRows(source: Source, entries: Entry[], { fromLine, toLine, isShown }: Part): Generator<Row> {
+  for (const entry of entries.filter(({ line, endLine }) => endLine >= fromLine && line <= toLine)) {
+    let hasHeading = false;
+    for (let line = Math.max(entry.line, fromLine); line <= Math.min(entry.endLine, toLine); line++) {
+      if (isShown?.(line) === false) continue;
+      if (!hasHeading) yield { line, text: `;; ${heading(source, entry)} formHash ${formHash(textOf(source, entry))}` };
+      hasHeading = true;
       const start = line === entry.line ? entry.start : source.lines.start(line);
       const margin = source.text.slice(Math.max(source.lines.start(line), start - 80), start).replace(/\S/g, ' ');
       const text = source.text.slice(start, Math.min(entry.end, source.lines.end(line)));

@@ -26,10 +26,10 @@ export class Dependencies {
     return isSame ? this : new Dependencies(libraries);
   }
 
-  has(namespace: string, classPath: string[]): boolean {
+  has(namespace: string, classPath?: string[]): boolean {
     const stem = stemOf(namespace);
     return this.libraries.some(
-      ({ path, names }) => ENDINGS.some((ending) => names.has(stem + ending)) && classPath.includes(path),
+      ({ path, names }) => ENDINGS.some((ending) => names.has(stem + ending)) && (classPath?.includes(path) ?? true),
     );
   }
 

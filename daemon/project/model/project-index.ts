@@ -94,6 +94,12 @@ export class ProjectIndex {
     return this.at(near.length > 0 ? near : paths);
   }
 
+  /** A namespace's files: the project's, or else a dependency's. */
+  filesAnywhere(namespace: string, from?: string): SourceFile[] {
+    const own = this.filesOf(namespace, from);
+    return own.length > 0 ? own : this.dependencies.filesOf(namespace);
+  }
+
   /**
    * The file that `require` would load. With a class path that is the first one on it, and none if only a dependency has
    * the namespace. A file that is on no class path and in no source root comes last.
@@ -128,9 +134,8 @@ export class ProjectIndex {
     let resolver = this.resolvers.get(subproject);
     if (resolver) return resolver;
     resolver = new Resolver((namespace) => {
-      const own = this.filesOf(namespace, from);
       // Analysis has a table of the core's vars.
-      const files = own.length > 0 || namespace === CORE ? own : this.dependencies.filesOf(namespace);
+      const files = namespace === CORE ? this.filesOf(namespace, from) : this.filesAnywhere(namespace, from);
       return files.flatMap(({ analyses }) => analyses);
     });
     this.resolvers.set(subproject, resolver);

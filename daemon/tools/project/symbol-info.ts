@@ -1,7 +1,13 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
+import { fileInIndex } from '../../project/locations';
+import type { ProjectIndex } from '../../project/model/project-index';
+import { type Description, describeSubject } from '../../project/search/describe';
+import { namesLike, spelled, type Subject, subjectsAnywhere, subjectsIn } from '../../project/search/subjects';
 import { lookUp } from '../../repl/routes/lookup';
-import { aimAtSession, clojureSymbol, defineTool, namespaceName, replSessionKey } from '../tool';
+import { Slices } from '../../support/slices';
+import { aimAtSession, type Call, clojureSymbol, defineTool, namespaceName, replSessionKey } from '../tool';
+import { indexOf } from './indexed';
 
 const FIELDS = [
   'name',
@@ -16,32 +22,115 @@ const FIELDS = [
   'member',
   'candidates',
 ];
+const MAX_CANDIDATES = 20;
+
+interface Question {
+  symbol: string;
+  namespace?: string;
+}
+
+/** `info` is what the REPL knows, `ns` where it looked, and `failure` why none could be asked. */
+interface ReplAnswer {
+  info?: Record<string, unknown>;
+  ns?: string;
+  failure?: Failure;
+}
+
+async function askRepl(call: Call, { symbol, namespace }: Question, key?: string): Promise<ReplAnswer> {
+  if (symbol.startsWith(':')) return {};
+  const session = key === undefined ? undefined : await call.repls.choose(key);
+  try {
+    const chosen = session ?? (await call.repls.choose());
+    const { repl } = chosen;
+    const ns = namespace ?? repl.state.caller(call.actor).ns ?? repl.dialect?.defaultNamespace ?? 'user';
+    const found = await lookUp(chosen, symbol, ns);
+    if (typeof found.name !== 'string' && !found.class && !found.candidates) return { ns };
+    const fields = FIELDS.filter((field) => found[field]).map((field): [string, unknown] => [field, found[field]]);
+    const arglists = found['arglists-str'] ?? found['forms-str'] ?? found.arglists;
+    return { ns, info: Object.fromEntries(arglists ? [...fields, ['arglists-str', arglists]] : fields) };
+  } catch (error) {
+    if (error instanceof Failure) return { failure: error };
+    throw error;
+  }
+}
+
+/** The definition that the REPL has named, as its file has it now. */
+function describeLoaded(index: ProjectIndex, { ns, name, file }: Record<string, unknown>): Description | undefined {
+  if (typeof ns !== 'string' || typeof name !== 'string') return undefined;
+  const kind = ns === name && ns.includes('.') ? 'namespace' : 'var';
+  const path = typeof file === 'string' && !file.startsWith('jar:') ? fileInIndex(index, file)?.path : undefined;
+  return describeSubject(index, { kind, namespace: ns, name }, path);
+}
+
+async function describeWritten(
+  index: ProjectIndex,
+  { symbol, namespace }: Question,
+  replNamespace?: string,
+): Promise<Description | undefined> {
+  const where = namespace ?? replNamespace;
+  const local = where === undefined ? [] : subjectsIn(index, symbol, where);
+  // A bare name that a given namespace lacks is not some other namespace's.
+  const staysLocal = local.length > 0 || (namespace !== undefined && !/[./]/.test(symbol));
+  const subjects: Subject[] = staysLocal ? local : await subjectsAnywhere(index, symbol, new Slices());
+  const known = subjects.flatMap((subject) => {
+    const description = describeSubject(index, subject);
+    return description ? [{ subject, description }] : [];
+  });
+  if (known.length < 2 || staysLocal) return known[0]?.description;
+  const names = known.slice(0, MAX_CANDIDATES).map(({ subject }) => spelled(subject));
+  throw new Failure(`${symbol} may mean ${names.join(' or ')}.`, 'Give the full name, or namespace.');
+}
+
+async function unknown(index: ProjectIndex, { symbol }: Question, { ns, failure }: ReplAnswer): Promise<Failure> {
+  const like = await namesLike(index, symbol, new Slices());
+  const hint = like.length > 0 ? `Did you mean ${like.join(' or ')}?` : undefined;
+  if (failure) {
+    return new Failure(
+      `No file of the project defines ${symbol}. ${failure.message}`,
+      hint ?? failure.remedy,
+      failure.details,
+    );
+  }
+  const asked = ns === undefined ? 'No file defines' : `The REPL knows no ${symbol} in ${ns}, and no file defines`;
+  return new Failure(`${asked} ${ns === undefined ? symbol : 'it'}.`, hint ?? 'Check the spelling, and namespace.');
+}
 
 export const symbolInfo = defineTool({
   name: 'clojure_symbol_info',
   title: 'Look up a symbol',
   referenceName: 'clojure-symbol',
-  description: "A loaded symbol's docstring, arglists, file and line, from the REPL.",
+  description: 'Doc, arglists, file and line of a var, record, protocol or namespace. Project symbols need no REPL.',
   effect: 'reads',
   input: z.object({
     clojureSymbol,
     namespace: namespaceName.optional().describe('Where to resolve it'),
+    source: z.boolean().optional(),
     replSessionKey,
   }),
   aim: aimAtSession,
-  returns: '`name`, `ns`, `doc`, `arglists-str`, `file` and `line`, as far as the REPL knows them.',
-  async run({ clojureSymbol, namespace, replSessionKey: key }, call) {
-    const session = await call.repls.choose(key);
-    const { repl } = session;
-    const ns = namespace ?? repl.state.caller(call.actor).ns ?? repl.dialect?.defaultNamespace ?? 'user';
-    const info = await lookUp(session, clojureSymbol, ns);
-    if (typeof info.name !== 'string' && !info.class && !info.candidates) {
-      throw new Failure(
-        `The REPL knows no ${clojureSymbol} in ${ns}.`,
-        'Check the spelling, and that its namespace is loaded; clojure_load_file loads one.',
-      );
-    }
-    const known = Object.fromEntries(FIELDS.map((field) => [field, info[field]]));
-    return { ...known, 'arglists-str': info['arglists-str'] ?? info['forms-str'] ?? info.arglists };
+  whenCut: 'clojure_read_forms shows a long source in pages.',
+  returns:
+    '`name`, `ns`, `doc`, `arglists-str`, `file`, `line`, and `source` if asked. A record has `fields`, a protocol `methods` ' +
+    'and `implementations`, a multimethod `dispatch-values`, and a namespace `vars`. `loaded` is false for a var that the REPL lacks.',
+  async run({ clojureSymbol: symbol, namespace, source, replSessionKey: key }, call) {
+    const question = { symbol, namespace };
+    const answer = await askRepl(call, question, key);
+    const { info, ns } = answer;
+    // The REPL's answer stands even in a folder that is too large to index.
+    const index = await indexOf(call).catch((error: unknown) => (info ? undefined : Promise.reject(error as Error)));
+    if (!index) return info;
+    const described = info?.ns ? describeLoaded(index, info) : await describeWritten(index, question, ns);
+    if (!described && !info) throw await unknown(index, question, answer);
+    if (!described) return { ...info, notes: source ? ['No file at hand has its source.'] : undefined };
+    const { facts, path, line } = described;
+    const isLackedVar = ns !== undefined && !info && !['namespace', 'record', 'type'].includes(String(facts.kind));
+    return {
+      ...facts,
+      ...(info?.ns ? info : {}),
+      file: call.project.display(path),
+      line,
+      loaded: isLackedVar ? false : undefined,
+      source: source ? described.source : undefined,
+    };
   },
 });

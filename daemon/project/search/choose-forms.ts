@@ -1,0 +1,62 @@
+// Which forms of a file, and which of their lines, a reader has asked for.
+import { analysing } from '../../clojure/analysis/analyse';
+import type { Definition } from '../../clojure/analysis/facts';
+import { entryAcross, entryBefore, firstFrom, type Source } from '../../clojure/edit/address';
+import { formsNamed } from '../../clojure/edit/target';
+import { type Entry, isComment } from '../../clojure/syntax/outline';
+import type { Slices } from '../../support/slices';
+import { textOffsets } from './hits';
+
+/** The innermost form that holds the offset: a member of a comment block rather than the block. */
+function formAt(source: Source, offset: number): Entry | undefined {
+  let entry = entryBefore(source, offset + 1);
+  while (entry && entry.end <= offset) entry = entry.parent;
+  return entry;
+}
+
+const spellingsOf = ({ kind, namespace, name }: Definition): string[] =>
+  kind === 'registration' ? [`:${namespace && `${namespace}/`}${name}`] : [name, `${namespace}/${name}`];
+
+/** The forms of each name. The outline lacks full names, a protocol's methods and a record's constructors. */
+export async function formsByName(
+  path: string,
+  source: Source,
+  names: string[],
+  slices: Slices,
+): Promise<Map<string, Entry[]>> {
+  const found = new Map(names.map((name) => [name, formsNamed(source, name)]));
+  const missing = new Set(names.filter((name) => found.get(name)!.length === 0));
+  const analyses = missing.size > 0 ? await slices.run(analysing(path, source.text)) : [];
+  for (const definition of analyses.flatMap(({ definitions }) => definitions)) {
+    for (const name of spellingsOf(definition).filter((spelling) => missing.has(spelling))) {
+      found.get(name)!.push(formAt(source, definition.start)!);
+    }
+  }
+  return found;
+}
+
+/** The forms that have the text, each with the lines on which it starts there. */
+export function formsContaining(source: Source, text: string): Map<Entry, number[]> {
+  const found = new Map<Entry, number[]>();
+  for (const offset of textOffsets(source.text, text, 'all')) {
+    const [entry, line] = [formAt(source, offset), source.lines.lineAt(offset)];
+    if (!entry || found.get(entry)?.at(-1) === line) continue;
+    if (!found.get(entry)?.push(line)) found.set(entry, [line]);
+  }
+  return found;
+}
+
+/** The form that a line number means: the innermost definition on it, or else the form around it. */
+export function formOnLine(source: Source, line: number): Entry | undefined {
+  const starting = source.entries.slice(firstFrom(source.entries, line), firstFrom(source.entries, line + 1));
+  const across = entryAcross(source, line);
+  const isInside = across !== undefined && !isComment(across) && across.kind !== 'conditional';
+  return starting.find(({ name }) => name !== undefined) ?? (isInside ? across : (starting[0] ?? across));
+}
+
+/** In order, and without those that another one holds. */
+export function outermostOf(entries: Entry[]): Entry[] {
+  const chosen = new Set(entries);
+  const isHeld = ({ parent }: Entry): boolean => parent !== undefined && (chosen.has(parent) || isHeld(parent));
+  return [...chosen].filter((entry) => !isHeld(entry)).sort((a, b) => a.start - b.start);
+}

@@ -1,0 +1,135 @@
+// The three things that a search can ask: where a name is, where a text is, and what the project has.
+import { MB } from '../../../protocol/limits';
+import { plural } from '../../support/plural';
+import { Slices } from '../../support/slices';
+import type { ProjectIndex } from '../model/project-index';
+import { isDataFile } from '../model/source-file';
+import type { Project } from '../project';
+import { clueOf, type Hit, hitsOf, textOffsets } from './hits';
+import { Reach } from './reach';
+import { type FileHits, moreFollows, type PageOptions, pageOfHits, type Section } from './rows';
+import { namesLike, spelled, type Subject, subjectsAnywhere, subjectsIn, unknownNamespace } from './subjects';
+
+export interface SearchOptions extends Omit<PageOptions, 'display'> {
+  paths?: string[];
+  dependencies?: boolean;
+}
+
+/** Analysis takes a file of data as one form, which it cannot pause in. */
+const MAX_ANALYSED_DATA = MB / 2;
+/** More rows than fit a page. */
+const MAX_KEPT_HITS = 10_000;
+const MAX_NAMED_FILES = 5;
+const MAX_DOC = 120;
+
+export class Search {
+  private readonly slices = new Slices();
+  private readonly reach: Reach;
+  private readonly tooLarge = new Set<string>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly index: ProjectIndex,
+    private readonly options: SearchOptions,
+  ) {
+    this.reach = new Reach(project, index, this.slices, options);
+  }
+
+  async symbol(written: string, namespace?: string): Promise<string> {
+    const { index, slices } = this;
+    if (namespace && index.filesAnywhere(namespace).length === 0) throw unknownNamespace(index, namespace);
+    const local = namespace ? subjectsIn(index, written, namespace) : [];
+    const isElsewhere = namespace !== undefined && local.length === 0 && !written.includes('.');
+    const gone: Subject[] = isElsewhere ? [{ kind: 'var', namespace, name: written }] : [];
+    const subjects = local.length > 0 ? local : isElsewhere ? gone : await subjectsAnywhere(index, written, slices);
+    const sections: Section[] = [];
+    for (const subject of subjects) sections.push(await this.sectionOf(subject));
+    if (sections.some(({ files }) => files.length > 0)) return this.page(sections, subjects.map(clueOf));
+    const like = await namesLike(index, written, slices);
+    const hint = like.length > 0 ? `. Did you mean ${like.join(' or ')}?` : '';
+    const heading = `;; ${subjects.length === 1 ? spelled(subjects[0]!) : written}: 0 definitions, 0 uses${hint}`;
+    return this.page([{ heading, files: [] }], subjects.map(clueOf));
+  }
+
+  async text(text: string): Promise<string> {
+    const { offset } = this.options;
+    const files: FileHits[] = [];
+    const skipped = { before: 0, after: 0 };
+    let count = 0;
+    const firstLine = text.split(/\r?\n/, 1)[0]!;
+    for await (const file of this.reach.having(firstLine)) {
+      const hits: Hit[] = [];
+      for (const at of textOffsets(file.text, text, 'one a line')) {
+        if (count < offset) skipped.before++;
+        else if (count >= offset + MAX_KEPT_HITS) skipped.after++;
+        else hits.push({ offset: at, kind: 'text' });
+        if (++count % MAX_KEPT_HITS === 0 && this.slices.isOver) await this.slices.next();
+      }
+      if (hits.length > 0) files.push({ file, hits });
+    }
+    const heading = `;; ${JSON.stringify(text.slice(0, MAX_DOC))}: ${plural(count, 'line')}`;
+    return this.page([{ heading, files, skipped }], [firstLine]);
+  }
+
+  /** Each namespace, with its file and the first line of its docstring. */
+  async map(): Promise<string> {
+    const { offset, maxLength } = this.options;
+    const rows: string[] = [];
+    for await (const found of this.reach.having('ns')) {
+      if (isDataFile(found.path)) continue;
+      const form = (await this.reach.analysed(found)).analyses.find(({ namespace }) => namespace)?.namespace;
+      const doc = form?.doc?.trim().split('\n', 1)[0]!.slice(0, MAX_DOC).trimEnd();
+      if (form) rows.push(`${form.name} ${this.project.display(found.path)}${doc ? ` ;; ${doc}` : ''}`);
+    }
+    let page = `;; ${plural(rows.length, 'file')} with a namespace`;
+    for (let i = offset; i < rows.length; i++) {
+      if (i > offset && page.length + rows[i]!.length > maxLength) return `${page}\n${moreFollows(rows.length - i, i)}`;
+      page += `\n${rows[i]}`;
+    }
+    return page;
+  }
+
+  private async sectionOf(subject: Subject): Promise<Section> {
+    const { index, reach } = this;
+    const files = new Map<string, FileHits>();
+    const isDefinition = ({ kind }: Hit): boolean => kind === 'definition';
+    // A dependency's definition is shown even where its uses were not asked for.
+    const isForeign =
+      reach.isWholeProject && subject.kind !== 'keyword' && index.filesOf(subject.namespace).length === 0;
+    for (const file of isForeign ? index.dependencies.filesOf(subject.namespace) : []) {
+      files.set(file.path, { file, hits: hitsOf(index, file, subject).filter(isDefinition) });
+    }
+    for await (const found of reach.having(clueOf(subject))) {
+      if (isDataFile(found.path) && found.text.length > MAX_ANALYSED_DATA) this.tooLarge.add(found.path);
+      else files.set(found.path, { file: found, hits: hitsOf(index, await reach.analysed(found), subject) });
+    }
+    const found = [...files.values()].filter(({ hits }) => hits.length > 0);
+    const defines = ({ hits }: FileHits): number => Number(hits.some(isDefinition));
+    const all = found.flatMap(({ hits }) => hits);
+    const definitions = all.filter(isDefinition).length;
+    const counts = `${plural(definitions, 'definition')}, ${plural(all.length - definitions, 'use')}`;
+    return { heading: `;; ${spelled(subject)}: ${counts}`, files: found.sort((a, b) => defines(b) - defines(a)) };
+  }
+
+  private async page(sections: Section[], clues: string[]): Promise<string> {
+    const { index, project, reach } = this;
+    const display = (path: string): string => project.display(path);
+    const note = (what: string, paths: string[]): string[] => {
+      const named = paths.filter((path) => reach.covers(path)).map(display);
+      const more = named.length > MAX_NAMED_FILES ? ` and ${named.length - MAX_NAMED_FILES} more` : '';
+      return named.length > 0 ? [`;; Not searched, ${what}: ${named.slice(0, MAX_NAMED_FILES).join(', ')}${more}`] : [];
+    };
+    const copies = index.copies.filter(
+      ({ text, isIgnored }) => !isIgnored && clues.some((clue) => text.includes(clue)),
+    );
+    return [
+      await pageOfHits(sections, { ...this.options, display }, this.slices),
+      ...note('as they cannot be read', [...index.parts.unreadable.keys()]),
+      ...note('as large data is searched only by text', [...this.tooLarge]),
+      ...note(
+        'as they repeat a namespace of the source roots',
+        copies.map(({ path }) => path),
+      ),
+    ].join('\n');
+  }
+}
