@@ -21,14 +21,23 @@ export interface FileReport {
   note: string;
 }
 
-function noteOn({ document, saved, notes }: PlannedFile): string {
+function noteOn({ document, saved, notes, rightName }: PlannedFile, checked: Checked): string {
+  // The check says so itself, but only of a file under a source root.
+  const isSaid =
+    typeof checked !== 'string' && checked.some(({ kind, path }) => kind === 'file-name' && path === document.path);
+  const naming = rightName && !isSaid ? [`To be required, this namespace belongs in ${rightName}.`] : [];
   const unsaved = document.buffer?.dirty
     ? "Left unsaved: the editor's buffer also holds the user's unsaved changes."
     : "The edit is in the editor's buffer, but saving it failed.";
-  return [...notes, ...(saved === false ? [unsaved] : [])].join(' ');
+  return [...notes, ...naming, ...(saved === false ? [unsaved] : [])].join(' ');
 }
 
-function* reportOn({ project }: EditContext, file: PlannedFile, showsDiff: boolean): Generator<void, FileReport> {
+function* reportOn(
+  { project }: EditContext,
+  file: PlannedFile,
+  checked: Checked,
+  showsDiff: boolean,
+): Generator<void, FileReport> {
   const { document, text, splices, placed } = file;
   const isEdited = document.text !== undefined && text !== undefined;
   return {
@@ -45,7 +54,7 @@ function* reportOn({ project }: EditContext, file: PlannedFile, showsDiff: boole
     diff: showsDiff && isEdited ? yield* diffOf(hunksOf(document.text!, splices)) : undefined,
     // With no editor involved, it goes without saying.
     saved: document.buffer && file.saved,
-    note: noteOn(file),
+    note: noteOn(file, checked),
   };
 }
 
@@ -58,6 +67,6 @@ export async function reportFiles(
   const verdicts = await verdictsOf(context, files, checked, dryRun);
   const [reports, slices] = [[] as FileReport[], new Slices()];
   for (const file of files)
-    reports.push({ ...(await slices.run(reportOn(context, file, diff))), diagnostics: verdicts.get(file) });
+    reports.push({ ...(await slices.run(reportOn(context, file, checked, diff))), diagnostics: verdicts.get(file) });
   return reports;
 }

@@ -128,3 +128,8 @@ test('reports only the diagnostics that an edit added', async () => {
   const without = await it.home.connect(it.dir, { env: { PATH: scratch() } });
   expect((await without.edit([setA('lint.clj')])).files[0].diagnostics).toBe('none added');
 });
+
+test.each(['tax-rate.clj', 'src/tax-rate.clj'])('creating %s gives the right file name, once', async (filePath) => {
+  const { text } = await it.agent.edit([{ type: 'create', filePath, content: '(ns tax-rate)' }]);
+  expect([text.match(/tax_rate\.clj/g), contents(it.dir, filePath)]).toEqual([['tax_rate.clj'], '(ns tax-rate)\n']);
+});

@@ -36,6 +36,8 @@ export interface FilePlan {
   placed: Placed[];
   notes: string[];
   repaired?: MadeRepair[];
+  /** What a new file would have to be called for its namespace to be found. */
+  rightName?: string;
   /** The outline of the new text. */
   outline?: () => Source;
 }
@@ -70,16 +72,11 @@ function requireFewRepairs(edits: Edit[]): void {
   );
 }
 
-/** Clojure finds a namespace by its file's name, which has underscores for dashes. */
-function misnamed(name: string, { entries }: Source): string[] {
-  const namespace = entries.find(({ head, parent }) => head === 'ns' && !parent)?.name;
-  const [, stem, extension] = /^(.*)(\.clj[sc]?)$/.exec(name) ?? [];
-  if (!namespace || !stem) return [];
-  const right = namespace.replaceAll('-', '_').replaceAll('.', '/');
-  if (`/${stem}`.endsWith(`/${right}`)) return [];
-  return [
-    `The namespace ${namespace} can be required only from a file named ${right}${extension}, under a source root.`,
-  ];
+/** For a file that has kept its namespace's dashes, the name by which Clojure would look for it. */
+function rightName(name: string, { entries }: Source): string | undefined {
+  const path = entries.find(({ head, parent }) => head === 'ns' && !parent)?.name?.replaceAll('.', '/');
+  const ending = name.slice(name.lastIndexOf('.'));
+  return path?.includes('-') && name.endsWith(path + ending) ? path.replaceAll('-', '_') + ending : undefined;
 }
 
 function planCreation(
@@ -127,7 +124,8 @@ export function* planFile(old: Source | undefined, task: FileTask, habits?: Habi
   return {
     splices: [spliceBetween(old?.text ?? '', result.text)],
     placed: [{ ...creation.placed, ranges }, ...placed].sort((a, b) => a.index - b.index),
-    notes: old ? notes : [...notes, ...misnamed(name, source)],
+    notes,
+    rightName: old ? undefined : rightName(name, source),
     repaired: mender.made,
     outline: result.source,
   };

@@ -5,6 +5,7 @@ import type { Splice } from '../syntax/splice';
 import { entryAcross, entryBefore, type Source, textOf } from './address';
 import { codeEnd, endsInComment, inEndingsOf, toLf } from './code-text';
 import { indented } from './indent';
+import { treeOfText } from './spelling';
 
 /** A splice of LF text, in the file's own line endings. */
 const splice = ({ text }: Source, start: number, end: number, added: string): Splice => ({
@@ -13,14 +14,25 @@ const splice = ({ text }: Source, start: number, end: number, added: string): Sp
   text: inEndingsOf(text, start, added),
 });
 
-const HINT = /^#_\s*\{?\s*:(?:clj-kondo|clojure-lsp|splint)\//;
+const LINTERS = [':clj-kondo/', ':clojure-lsp/', ':splint/'];
+const MAX_HINT = 1000;
+
+/** Whether `code` starts with a discard such as `#_{:clj-kondo/ignore […]}` or `#_:clj-kondo/ignore`. */
+export function startsWithHint(code: string): boolean {
+  const {
+    tag,
+    children: [hidden],
+  } = treeOfText(code.slice(0, MAX_HINT));
+  const key = hidden?.tag === 'map' ? hidden.children[0] : hidden;
+  return tag === 'discard' && LINTERS.some((linter) => key?.text.startsWith(linter));
+}
 
 /** The form together with the discarded hints to a linter that stand before it, and so apply to it. */
 export function withHints(source: Source, entry: Entry): Entry {
   let first = entry;
   while (!entry.discarded) {
     const previous = entryBefore(source, first.start);
-    if (!previous?.discarded || previous.parent !== entry.parent || !HINT.test(textOf(source, previous))) break;
+    if (!previous?.discarded || previous.parent !== entry.parent || !startsWithHint(textOf(source, previous))) break;
     first = previous;
   }
   return first === entry ? entry : { ...entry, start: first.start, line: first.line };

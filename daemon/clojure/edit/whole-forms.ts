@@ -5,9 +5,9 @@ import { type Entry, isOperand } from '../syntax/outline';
 import { children, read } from '../syntax/reader';
 import { describe, entryAcross, near, type Source, textOf } from './address';
 import type { Change, Planning } from './change';
-import { skipSpace, squeeze } from './code-text';
+import { skipSpace } from './code-text';
 import type { EditOf, Numbered } from './edit';
-import { deletion, insertion, insertionAtLine, replacement, withHints } from './layout';
+import { deletion, insertion, insertionAtLine, replacement, startsWithHint, withHints } from './layout';
 import { refuseSwallowed } from './swallowed';
 import { findForm, findGap } from './target';
 
@@ -37,12 +37,8 @@ export function refuseOperand(source: Source, entry: Entry): void {
 
 /** What `newForm` takes the place of. A `#_` on a line above stays, and a hint that is sent again is not doubled. */
 function replacedPart(source: Source, entry: Entry, newForm: string): Entry {
-  const code = newForm.slice(skipTrivia(newForm, 0, newForm.length));
-  if (code.startsWith('#_')) {
-    const hinted = withHints(source, entry);
-    const hints = squeeze(source.text.slice(hinted.start, entry.start));
-    return hints.slice(0, 8) === squeeze(code).slice(0, 8) ? hinted : entry;
-  }
+  if (startsWithHint(newForm)) return withHints(source, entry);
+  if (newForm.startsWith('#_', skipTrivia(newForm, 0, newForm.length))) return entry;
   const line = source.lines.lineAt(entry.bodyStart);
   if (!entry.discarded || line === entry.line) return entry;
   const lineStart = skipSpace(source.text, source.lines.start(line));
