@@ -5,7 +5,8 @@ const NO_BREAK_SPACE = '\u00a0';
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-const isCode = (value: unknown): value is string => typeof value === 'string' && /\n|^\s*[([{]/.test(value);
+/** The rest is shown as a comment, which nothing that could run must look like. */
+const isCode = (value: unknown): value is string => typeof value === 'string' && /[\n([{]/.test(value);
 
 /** Short values first, each on a line. Then code under its name, and each item of a list, such as an edit. */
 function paragraphsOf(input: unknown): string[] {

@@ -71,7 +71,7 @@ export class Repls {
   constructor(
     project: Project,
     private readonly host: ReplHost,
-    onOutput: (message: OutputMessage) => void,
+    private readonly onOutput: (message: OutputMessage) => void,
   ) {
     this.folder = project.folder;
     this.memory = new ReplMemory(project.folder);
@@ -89,6 +89,7 @@ export class Repls {
         folder: this.folder,
         withRuntimes: listing.withRuntimes ?? false,
         directRepls: () => this.direct.reachable(),
+        onOutput: this.onOutput,
       });
       if (sessions.length > 0) return { sessions, problems: [] };
     }

@@ -22,6 +22,10 @@ function isOurs({ category, text }: CalvaMessage): boolean {
   return start.includes(QUERY_MARK) || start.startsWith(ANNOUNCEMENT) || (category === 'evaluationResults' && !start);
 }
 
+/** Before each piece of error output, Calva logs a line break or a heading such as `; agent  clj  user `. */
+const isBanner = ({ category, text }: CalvaMessage): boolean =>
+  category === 'evaluationErrorOutput' && /^\n(; .* \n)?$/.test(text);
+
 function logOutput(runtime: Runtime, window: Window, { messages: logged, dropped }: OutputBatch): void {
   const logs = new Map<string, OutputLog>(
     foldersOf(window.facts()).map((folder) => [folder, runtime.workspace(folder).output]),
@@ -31,12 +35,9 @@ function logOutput(runtime: Runtime, window: Window, { messages: logged, dropped
     for (const log of logs.values()) log.append({ category: 'otherErrorOutput', text });
   }
   for (const message of logged) {
-    const { text, who, ns, replSessionKey, shadowBuild, shadowRuntimeId } = message;
-    if (!text || isOurs(message)) continue;
+    if (!message.text || isOurs(message) || isBanner(message)) continue;
     const category = message.category === 'clojureCode' ? 'evaluatedCode' : message.category;
-    for (const folder of window.calva.route(message)) {
-      logs.get(folder)?.append({ category, text, who, ns, replSessionKey, shadowBuild, shadowRuntimeId });
-    }
+    for (const folder of window.calva.route(message)) logs.get(folder)?.append({ ...message, category });
   }
 }
 

@@ -94,6 +94,7 @@ describe.each(servers)("the user's session on $name", ({ start, extension }) => 
         const { error } = await agent.evaluate(`(throw (ex-info "no" {:reason :${reason}}))`);
         expect(error).toContain(`:reason :${reason}`);
       }
+      expect(await logOf(agent, '; agent ')).toEqual([]);
       expect(await agent.evaluate('(inc *1)')).toMatchObject({ result: '4' });
       expect(await agent.evaluate('(range)', { maxLength: 3 })).toMatchObject({ result: '(0 1 2 ...)' });
     });
@@ -199,6 +200,16 @@ describe.runIf(hasJvm())('stopping code on the JVM', () => {
     expect((await agent.evaluate(':unsent')).error).toContain('debugger');
     window.resume();
     expect(await users).toBe('2');
+  });
+
+  test('what a loaded file prints later reaches the log', async () => {
+    write(dir, { 'src/later.clj': '(ns later)\n\n(def go (promise))\n\n(future (println @go))\n' });
+    const agent = await connect(dir, repl.port, { key: 'mine' });
+    await agent.call('clojure_load_file', { filePath: 'src/later.clj' });
+    await byHand('(deliver later/go (str "after" "wards"))');
+    const filter = { contains: 'afterwards', category: 'evaluationOutput' };
+    const entries = async () => (await agent.call('clojure_repl_output_log', filter)).entries;
+    await expect.poll(entries, patiently).toMatchObject([{ who: 'agent', 'repl-session-key': 'mine' }]);
   });
 
   test('input is given as it is, and the user is never asked', async () => {

@@ -91,5 +91,6 @@ test.each([
     '```clojure\n;; load: true\n\n;; type: delete\n;; name: f\n\n;; type: append\n;; code:\n(g)\n```',
   ],
   [{ code: '"\n```\n# big"' }, '````clojure\n;; code:\n"\n```\n# big"\n````'],
+  [{ code: '@(wipe!)' }, '```clojure\n;; code:\n@(wipe!)\n```'],
   [{}, '```clojure\n;; With no options\n```'],
 ])('the confirmation of %j', (input, markdown) => expect(describeCall(input)).toBe(markdown));

@@ -8,13 +8,12 @@ import { SHADOW } from '../../dialects/shadow';
 import type { Dictionary } from '../../nrepl/bencode';
 import type { Evaluation, Outcome, SourceText } from '../../nrepl/evaluation';
 import type { Lane } from '../../nrepl/lanes';
-import type { DirectRepl } from '../direct';
 import type { Repl, Sender } from '../repl';
 import { ReplState } from '../state';
 import { aside, loading } from './aside';
 import type { CalvaSession } from './session';
 import type { Side } from './side';
-import { SideFinder } from './side-finder';
+import { type DirectRoute, SideFinder } from './side-finder';
 
 const MEET_MS = 500;
 const AT_A_BREAKPOINT = "Calva's debugger has stopped at a breakpoint. The code waits until the user continues it.";
@@ -34,9 +33,9 @@ export class CalvaRepl implements Repl {
 
   constructor(
     private readonly calva: CalvaSession,
-    directRepls: () => Promise<DirectRepl[]>,
+    route: DirectRoute,
   ) {
-    this.finder = new SideFinder(calva, directRepls);
+    this.finder = new SideFinder(calva, route);
     if (calva.isClojureScript) this.dialect = SHADOW;
   }
 

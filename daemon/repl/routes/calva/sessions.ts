@@ -3,10 +3,10 @@ import { type CalvaSession as SessionRow, ListRuntimes, ListSessions } from '../
 import { within } from '../../../../protocol/platform/time';
 import type { CalvaConnection } from '../../../editor/calva';
 import type { Window } from '../../../editor/window';
-import type { DirectRepl } from '../direct';
 import type { Session } from '../repl';
 import { CalvaRepl } from './calva-repl';
 import { CalvaSession } from './session';
+import type { DirectRoute } from './side-finder';
 
 const RUNTIMES_MS = 2000;
 
@@ -21,19 +21,18 @@ async function rowsOf(window: Window, withRuntimes: boolean): Promise<SessionRow
   return rows.map((row) => detailed?.find(({ replSessionKey }) => replSessionKey === row.replSessionKey) ?? row);
 }
 
-export interface CalvaListing {
+export interface CalvaListing extends DirectRoute {
   folder: string;
   withRuntimes: boolean;
-  directRepls: () => Promise<DirectRepl[]>;
 }
 
 export async function calvaSessions(window: Window, listing: CalvaListing): Promise<Session[]> {
-  const { folder, withRuntimes, directRepls } = listing;
+  const { folder, withRuntimes } = listing;
   const connections = window.calva
     .update(await rowsOf(window, withRuntimes))
     .filter(({ session }) => window.calva.foldersOf(session.projectRoot).includes(folder));
   for (const connection of connections) {
-    if (!repls.has(connection)) repls.set(connection, new CalvaRepl(new CalvaSession(window, connection), directRepls));
+    if (!repls.has(connection)) repls.set(connection, new CalvaRepl(new CalvaSession(window, connection), listing));
     const repl = repls.get(connection)!;
     await repl.meet();
     if (await repl.isCurrent()) continue;

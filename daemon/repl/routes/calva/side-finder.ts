@@ -1,9 +1,17 @@
 // Finds out which process one of Calva's sessions is in, and whether the daemon can reach that directly.
+import type { OutputMessage } from '../../../../protocol/messages/daemon';
 import type { DirectRepl } from '../direct';
 import type { Sender } from '../repl';
 import { greet, type Identity } from './aside';
 import type { CalvaSession } from './session';
 import { Side } from './side';
+
+/** What the Calva route uses of its folder's direct one. */
+export interface DirectRoute {
+  directRepls(): Promise<DirectRepl[]>;
+  /** Logs what is printed after its evaluation has ended. */
+  onOutput(message: OutputMessage): void;
+}
 
 export class SideFinder {
   side?: Side;
@@ -16,7 +24,7 @@ export class SideFinder {
 
   constructor(
     private readonly calva: CalvaSession,
-    private readonly directRepls: () => Promise<DirectRepl[]>,
+    private readonly route: DirectRoute,
   ) {}
 
   /** It is a JVM, which the greeting has given aside.clj. */
@@ -30,8 +38,11 @@ export class SideFinder {
     const info = this.sessionId ? undefined : await this.calva.lookUp('nil?', 'user').catch(() => undefined);
     if (typeof info?.session === 'string') this.sessionId = info.session;
     const identity = this.greeted?.pid ? this.greeted : this.sessionId && { session: this.sessionId };
-    const found = identity ? await Side.among(await this.directRepls(), identity) : undefined;
+    const found = identity ? await Side.among(await this.route.directRepls(), identity) : undefined;
     if (!this.side?.isOpen) this.side = found;
+    if (found)
+      found.direct.onOutput = (message) =>
+        this.route.onOutput({ ...message, replSessionKey: this.calva.connection.key });
     return this.side;
   }
 

@@ -35,7 +35,7 @@ export class Side extends DirectRepl {
   }
 
   private constructor(
-    direct: DirectRepl,
+    readonly direct: DirectRepl,
     private readonly calvaSession: string | undefined,
   ) {
     super(direct.server, direct.dialect);

@@ -1,6 +1,6 @@
 import { exchange } from './exchange';
 import { since } from './host';
-import { writeChunk, writeLine } from './output';
+import { writeChunk, writeError, writeLine } from './output';
 import { requireSession } from './sessions';
 import { aim } from './shadow';
 import { refuseReserved } from './who';
@@ -14,7 +14,7 @@ const printers = (tags, output) => ({
     output?.stdout(text);
   },
   stderr(text) {
-    writeChunk('evaluationErrorOutput', text, tags);
+    writeError(text, tags);
     output?.stderr(text);
   },
 });

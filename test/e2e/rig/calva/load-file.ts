@@ -2,7 +2,7 @@ import { basename, join, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { getNamespace } from './document';
 import { exchange } from './exchange';
-import { terminal, writeChunk, writeLine } from './output';
+import { terminal, writeChunk, writeError, writeLine } from './output';
 import { findSession, sessions } from './sessions';
 import { since } from './host';
 
@@ -37,7 +37,7 @@ export async function loadFile(arg) {
   const message = { op: 'load-file', file: document.getText(), 'file-name': name, 'file-path': document.fileName };
   const loaded = await exchange(session, message, {
     stdout: (text) => writeChunk('evaluationOutput', text, tags),
-    stderr: (text) => writeChunk('evaluationErrorOutput', `\n; ${who}  ${session.key}  ${tags.ns} \n${text}`, tags),
+    stderr: (text) => writeError(text, tags),
   });
   terminal.ns = tags.ns!;
   if ('error' in loaded) {

@@ -31,6 +31,12 @@ export function writeChunk(category: string, text: string, tags) {
   write(category, text, tags);
 }
 
+/** Error output comes after a heading, which is logged as error output too. */
+export function writeError(text: string, tags) {
+  writeChunk('evaluationErrorOutput', `\n; ${tags.who ?? ''}  ${tags.replSessionKey}  ${tags.ns} \n`, tags);
+  writeChunk('evaluationErrorOutput', text, tags);
+}
+
 export function writeLine(category: string, text: string, tags) {
   const lead = lineIsOpen ? '\n' : '';
   lineIsOpen = false;
