@@ -144,14 +144,14 @@ describe.runIf(hasJvm())('with cider-nrepl', () => {
 describe('on a server of an unknown dialect', () => {
   const received: any[] = [];
 
-  /** As Basilisp's: it fails on our first question, and has no `*e` for us. */
+  /** As Basilisp's: it does not answer our first question. */
   async function startUnknown(dir) {
     const server = createServer((socket) => {
       const decoder = new Decoder((message: any) => {
         const send = (reply) => socket.write(encode({ ...reply, id: message.id }));
         received.push(message);
-        if (/calva-bd|nope/.test(message.code))
-          [{ err: 'unable to resolve nope\n' }, { ex: 'Exception' }].forEach(send);
+        if (/calva-bd/.test(message.code)) return;
+        if (/nope/.test(message.code)) [{ err: 'unable to resolve nope\n' }, { ex: 'Exception' }].forEach(send);
         else if (message.op === 'eval') send({ value: '42', ns: 'user' });
         send({ 'new-session': 'one', status: ['done'] });
       });

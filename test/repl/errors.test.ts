@@ -85,6 +85,11 @@ describe.each([['nbb', nbb], ...(hasJvm() ? [['the JVM', jvm] as const] : [])] a
     expect((await it.agent.evaluate('(read-line)', { stdin: 'fresh' })).result).toBe('"fresh"');
   });
 
+  test('a namespace that was never required says so', async () => {
+    write(it.dir, { 'src/shop/fresh.clj': '(ns shop.fresh) (def a 1)' });
+    expect((await it.agent.evaluate('shop.fresh/a')).error).toContain('shop.fresh is not loaded. Require it first.');
+  });
+
   test('a loaded function has its source', async () => {
     await it.agent.call('clojure_load_file', { filePath: 'src/shop/tax.cljc' });
     const { stdout } = await it.agent.evaluate("(require 'clojure.repl) (clojure.repl/source shop.tax/rate)");

@@ -1,10 +1,11 @@
 // Babashka. Up to 1.13, its server keeps `*1` and a thread for each connection, and has no `interrupt` or `stdin`.
+import { randomUUID } from 'node:crypto';
 import type { Outcome } from '../nrepl/evaluation';
 import source from '../runtime/babashka.clj?raw';
 import { type Answer, QUERY_MARK, readMarked, toEdn } from '../runtime/data';
 import { PRINT, RUNTIME, runtimeNamespace } from '../runtime/namespaces';
 import type { Dialect, Wire } from './dialect';
-import { lastStart, PRINT_NOTHING } from './printing';
+import { lastStart, PRINT_NOTHING, printingWithin } from './printing';
 
 const EVALUATOR = runtimeNamespace(source, [PRINT]);
 
@@ -45,11 +46,12 @@ export const BABASHKA: Dialect = {
       return { value: await wire.query<string>({ expression }, [EVALUATOR]) };
     }
     await wire.install(EVALUATOR);
-    const wrapped = `(calva-bd.babashka/evaluate ${toEdn(input)} '${code}\n)`;
-    const options = { ...PRINT_NOTHING, file };
+    const id = randomUUID();
+    const wrapped = `(calva-bd.babashka/evaluate ${toEdn({ id, input, limits: wire.limits })} '${code}\n)`;
+    const options = { ...(wire.showsResults ? printingWithin(wire.limits) : PRINT_NOTHING), file };
     const outcome = await wire.send({ code: wrapped, written: code, ns, description, options });
-    const expression = `(calva-bd.babashka/last-result ${toEdn(input)} ${toEdn(wire.limits)})`;
-    return { ...outcome, value: await wire.query<string>({ expression, needsSession: true }) };
+    const expression = `(calva-bd.babashka/take-result ${toEdn(id)})`;
+    return { ...outcome, value: await wire.query<string>({ expression }) };
   },
 
   load: (wire, { name, text }) => BABASHKA.evaluate(wire, { code: text, ns: 'user', file: name, own: true }),

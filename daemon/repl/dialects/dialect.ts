@@ -35,6 +35,8 @@ export interface Question {
 /** A job's way to its REPL. `send` and `load` reject when the code fails. */
 export interface Wire {
   readonly limits: Limits;
+  /** The user sees the value as the server prints it. */
+  readonly showsResults: boolean;
   send(evaluation: Evaluation): Promise<Outcome>;
   load(file: SourceText, options: Dictionary): Promise<Outcome | undefined>;
   /** Does nothing when the REPL has it. */

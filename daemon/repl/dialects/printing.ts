@@ -1,5 +1,6 @@
 import { MB } from '../../../protocol/limits';
 import type { Dictionary } from '../nrepl/bencode';
+import type { Limits } from './dialect';
 
 /** Ends the printing of an infinite value that no length limit stops. */
 export const VALUE_QUOTA = 8 * MB;
@@ -11,8 +12,13 @@ export const printingWith = (printer: string, options: Dictionary = {}): Diction
   'nrepl.middleware.print/quota': VALUE_QUOTA,
 });
 
-/** The servers built on SCI know one printer. At level 0 it gives `#` for any collection. */
-export const PRINT_NOTHING = printingWith('cider.nrepl.pprint/pprint', { level: 0, 'right-margin': 1_000_000 });
+/** The servers built on SCI know one printer, which binds the limits. */
+export const printingWithin = (limits: Limits): Dictionary =>
+  printingWith('cider.nrepl.pprint/pprint', { ...limits, 'right-margin': 1_000_000 });
 
-/** Where the last match begins, or 0. */
-export const lastStart = (pattern: RegExp, text: string): number => [...text.matchAll(pattern)].at(-1)?.index ?? 0;
+/** At level 0 it gives `#` for any collection. */
+export const PRINT_NOTHING = printingWithin({ level: 0 });
+
+/** Where the last match begins, or the text's end. */
+export const lastStart = (pattern: RegExp, text: string): number =>
+  [...text.matchAll(pattern)].at(-1)?.index ?? text.length;

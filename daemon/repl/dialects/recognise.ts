@@ -27,6 +27,10 @@ export const PROBE = `#_${QUERY_MARK} (clojure.core/str "${QUERY_MARK}"
 /** The same question for a REPL that has our runtime, which need not compile it again. */
 export const SURROUNDINGS = runtimeNamespace(`(ns calva-bd.surroundings) (defn describe [] ${probe})`);
 
+/** By the names under `versions` in its `describe`. */
+export const isFamiliar = (versions: string[]): boolean =>
+  versions.some((name) => /^(nrepl|nbb-nrepl|babashka(\.nrepl)?)$/.test(name));
+
 export function recognise(printed: string | undefined): [Dialect, Surroundings] {
   const { dialect, ...surroundings } = readMarked<Surroundings & { dialect?: string }>(printed) ?? {};
   return [DIALECTS.find(({ name }) => name === dialect) ?? OTHER, surroundings];

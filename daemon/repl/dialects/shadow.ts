@@ -27,7 +27,8 @@ function failureIn({ value, isMadeUp }: Outcome, stderr: string): Verdict | unde
     .replace(/ -{10,}$/gm, '')
     .trim();
   if (value === ':repl/exception!') return { message, threw: true };
-  if (value === ':repl/print-error!') return { message, threw: false };
+  if (value === ':repl/print-error!')
+    return { message, threw: false, remedy: 'The code did run. If its value is large, ask for a part of *1.' };
   const remedy = REFUSALS.find(([start]) => start.test(stderr))?.[1];
   if (remedy) return { message, threw: false, remedy, isOutage: remedy !== FIX_IT };
   // Its compiler has more ways to fail than we know by their words.
@@ -39,6 +40,14 @@ async function sendOwn(wire: Wire, expression: string, needsSession?: boolean): 
   const code = `#_${QUERY_MARK} (when (cljs.core/exists? calva-bd.runtime/answer) ${expression})`;
   const options = printingWith(PRINTER);
   return readMarked<Answer>((await wire.send({ code, ns: RUNTIME.name, options, own: true, needsSession })).value);
+}
+
+/** A runtime has one `*1` for all, the user too. Failing to keep it is no reason to fail the work. */
+async function keepingHistory<T>(wire: Wire, work: () => Promise<T>): Promise<T> {
+  const tell = (name: string): Promise<unknown> =>
+    wire.query({ expression: `(calva-bd.history/${name})` }).catch(() => undefined);
+  await tell('save!');
+  return work().finally(() => tell('restore-saved!'));
 }
 
 /** nREPL's printer says nothing of its cuts, so we look for their marks outside strings. */
@@ -73,14 +82,17 @@ export const SHADOW: Dialect = {
   },
 
   // The runtime prints the whole value and the JVM cuts that, so the limits reach no code.
-  evaluate: (wire, { code, ns, file, line, description, own }) =>
-    wire.send({ code, ns, description, own, options: { ...printing(wire), file, line } }),
+  evaluate(wire, { code, ns, file, line, description, own }) {
+    const send = (): Promise<Outcome> =>
+      wire.send({ code, ns, description, own, options: { ...printing(wire), file, line } });
+    return own ? keepingHistory(wire, send) : send();
+  },
 
   // Its `load-file` reads the disk, whatever text it is sent.
-  load: async (wire, file) =>
-    readIfPresent(file.path) === file.text
-      ? wire.load({ ...file, name: file.absoluteName }, printing(wire))
-      : undefined,
+  async load(wire, file) {
+    if (readIfPresent(file.path) !== file.text) return undefined;
+    return keepingHistory(wire, () => wire.load({ ...file, name: file.absoluteName }, printing(wire)));
+  },
 
   requiring: (ns) => `(require '${ns})`,
   reportStart: () => 0,

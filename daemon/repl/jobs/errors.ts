@@ -13,6 +13,7 @@ const MAX_PROJECT_FRAMES = 6;
 const MAX_LIBRARY_FRAMES = 2;
 const NO_FILE = /(^|[/\\])(NO_SOURCE_|REPL$|form-init)/;
 const UNRESOLVED = /(?:Unable to resolve symbol|Could not resolve symbol|No such var): (?:([^\s/]+)\/)?(\S+)/;
+const NO_NAMESPACE = /(?:No such namespace|ClassNotFoundException): (\S+)/;
 const BOM_HINT =
   'That symbol is an invisible byte order mark (U+FEFF), which Clojure does not skip. ' +
   'Save the file without it, or load it first with clojure_load_file.';
@@ -63,21 +64,30 @@ export function errorText(job: Job, facts: ErrorFacts): string {
 
 /** `(ns a)` makes an empty namespace, which `require` then takes for loaded. */
 function unloadedHint(job: Job, description: string, current: string | undefined): string | undefined {
+  const fileOf = (ns: string): string | undefined => {
+    const stem = ns.replaceAll('-', '_').replaceAll('.', '/');
+    return job.dialect.extensions.map((ending) => fileNamed(job, stem + ending)).find(Boolean);
+  };
+  const [, absent] = NO_NAMESPACE.exec(description) ?? [];
+  if (absent && fileOf(absent)) return `${absent} is not loaded. Require it first.`;
   const [, ns = current, name] = UNRESOLVED.exec(description) ?? [];
-  if (!name || !ns) return undefined;
-  const stem = ns.replaceAll('-', '_').replaceAll('.', '/');
-  const path = job.dialect.extensions.map((ending) => fileNamed(job, stem + ending)).find(Boolean);
+  const path = ns && name && fileOf(ns);
   if (!path || !outline(readIfPresent(path) ?? '').entries.some((entry) => entry.name === name && !entry.parent))
     return undefined;
   return `${job.project.display(path)} defines ${name}, but the REPL has not loaded that. Load it with clojure_load_file.`;
 }
 
+/** Takes the server's own report out of the job's error output, where it would say it all again. */
+export function takeReport(job: Job, { stderr }: Thrown): string {
+  const report = stderr.slice(job.dialect.reportStart(stderr));
+  job.printed.stderr.removeEnd(report);
+  return report;
+}
+
 async function describeThrown(job: Job, thrown: Thrown): Promise<string> {
   if (thrown.facts) return errorText(job, thrown.facts);
   const { verdict, stderr, isOwn } = thrown;
-  // The server's own report would say it all again.
-  const report = stderr.slice(job.dialect.reportStart(stderr));
-  job.printed.stderr.removeEnd(report);
+  const report = takeReport(job, thrown) || stderr;
   const question = { expression: '(calva-bd.error/describe-last)', needsSession: !isOwn };
   const facts =
     verdict?.threw === false ? undefined : await job.wire.query<ErrorFacts>(question).catch(() => undefined);

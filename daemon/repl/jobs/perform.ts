@@ -1,6 +1,6 @@
 // Does a task's work, and words however it ended.
 import { Failure, messageOf } from '../../../protocol/failure';
-import { explainThrown } from './errors';
+import { explainThrown, takeReport } from './errors';
 import type { Job } from './job';
 import { Thrown } from './wire';
 
@@ -19,6 +19,7 @@ export interface Report extends Record<string, unknown> {
 }
 
 async function reportOf(job: Job, error: unknown): Promise<Report> {
+  if (job.isHalted && error instanceof Thrown && job.repl.dialect) takeReport(job, error);
   if (job.isHalted && (error instanceof Thrown || (error as Error).name === 'AbortError'))
     return { status: 'interrupted', error: 'The evaluation was sent an interrupt.' };
   if (error instanceof Failure) return { status: 'error', error: error.message, remedy: error.remedy };

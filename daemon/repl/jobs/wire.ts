@@ -29,6 +29,12 @@ export class Thrown extends Error {
   }
 }
 
+/** A build that has been started anew no longer knows our namespaces. Nothing has run then, so we can ask again. */
+function unlessNotCompiled(error: unknown): undefined {
+  if (error instanceof Thrown && error.verdict?.threw === false && !error.verdict.isOutage) return undefined;
+  throw error;
+}
+
 export interface WireSettings extends Omit<Sender, 'onOutput'> {
   limits: Limits;
   /** Holds the dialect that the lane's session has been switched to, if any. */
@@ -48,6 +54,10 @@ export class JobWire implements Wire {
 
   get limits(): Limits {
     return this.settings.limits;
+  }
+
+  get showsResults(): boolean {
+    return this.repl.logs.results;
   }
 
   get dialect(): Dialect {
@@ -87,8 +97,11 @@ export class JobWire implements Wire {
       [this.isAsking, this.onEvent] = [true, hear];
       return this.runtime.ask(this, question);
     };
+    // A compiled REPL's runtime may have been replaced, and then lacks what a new namespace of ours requires.
+    const isNew = ({ name }: RuntimeNamespace): boolean => !this.contents.installed.has(name);
+    if (this.dialect.isCompiled && needs.some(isNew)) await this.query({ expression: 'nil' });
     try {
-      let answer = await ask();
+      let answer = await ask().catch(unlessNotCompiled);
       if (!answer) {
         this.contents.forget();
         answer = await ask();

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { Failure } from '../../../protocol/failure';
 import type { OutputMessage } from '../../../protocol/messages/daemon';
 import type { Dialect } from '../dialects/dialect';
-import { PROBE, recognise, type Surroundings } from '../dialects/recognise';
+import { isFamiliar, PROBE, recognise, type Surroundings } from '../dialects/recognise';
 import { type Dictionary, textIn } from '../nrepl/bencode';
 import type { Evaluation, Outcome, SourceText } from '../nrepl/evaluation';
 import { type Lane, Lanes, type Seat, takeSeat } from '../nrepl/lanes';
@@ -22,6 +22,16 @@ export interface Server {
 
 /** A first evaluation loads much of a cold JVM's compiler. */
 const PROBE_MS = 10_000;
+const STRANGER_PROBE_MS = 2000;
+
+/** A server that we do not know by its versions may never answer. One that we do know is only slow. */
+async function probe(nrepl: Nrepl, versions: string[]): Promise<string | undefined> {
+  const message = { op: 'eval', code: PROBE };
+  const reply = isFamiliar(versions)
+    ? await nrepl.ask(message, PROBE_MS)
+    : await nrepl.ask(message, STRANGER_PROBE_MS).catch(() => undefined);
+  return textIn(reply?.value);
+}
 
 export class DirectRepl implements Repl {
   readonly route = 'nrepl';
@@ -36,8 +46,9 @@ export class DirectRepl implements Repl {
   static async open(endpoint: Endpoint): Promise<DirectRepl> {
     const nrepl = await Nrepl.open(endpoint);
     try {
-      const ops = Object.keys((await nrepl.ask({ op: 'describe' })).ops ?? {});
-      const [dialect, surroundings] = recognise(textIn((await nrepl.ask({ op: 'eval', code: PROBE }, PROBE_MS)).value));
+      const described = await nrepl.ask({ op: 'describe' });
+      const ops = Object.keys(described.ops ?? {});
+      const [dialect, surroundings] = recognise(await probe(nrepl, Object.keys(described.versions ?? {})));
       const repl = new DirectRepl({ endpoint, nrepl, ops, surroundings }, dialect);
       repl.attend(nrepl);
       return repl;

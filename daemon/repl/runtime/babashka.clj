@@ -13,16 +13,19 @@
         (when id (swap! inputs #(doall (take 16 (cons [id reader] %)))))
         reader)))
 
-(defn evaluate [stdin form]
+(defonce ^:private results (atom {}))
+
+(defn evaluate
+  "Gives the form's value, and keeps our text for it. Printing that also runs its lazy code before the server does so,
+  with the print limits bound."
+  [{:keys [id limits], stdin :input} form]
   (binding [*in* (input stdin)]
     (let [value (eval form)]
-      ;; Even to print nothing of a sequence, the server takes its first item, with the print limits bound.
-      (when (seq? value) (seq value))
+      (swap! results assoc id (print/limited value (assoc limits :note? true)))
       value)))
 
-(defn last-result [stdin limits]
-  (binding [*in* (input stdin)]
-    (print/limited *1 (assoc limits :note? true))))
+(defn take-result [id]
+  (get (first (swap-vals! results dissoc id)) id))
 
 (defn load-text
   "The last form's value, printed."

@@ -80,6 +80,7 @@
                    (map ex-data)
                    (filter #(and (from-compiler? %) (or (:clojure.error/line %) (:line %))))
                    first)
+        file (or (:clojure.error/source place) (:file place))
         frames (fn [cause]
                  (->> (frames-of cause)
                       (remove #(re-find platform (:name %)))
@@ -87,8 +88,10 @@
                       (map first)))]
     {:causes (mapv describe-cause (remove wrapper? causes))
      :frames (mapv placed (take max-frames (distinct (mapcat frames (reverse causes)))))
-     :file (or (:clojure.error/source place) (:file place))
-     :line (or (:clojure.error/line place) (:line place))}))
+     :file file
+     ;; nREPL's reader has gone past the end of code that does not read.
+     :line (when (or file (not= :read-source (:clojure.error/phase place)))
+             (or (:clojure.error/line place) (:line place)))}))
 
 (defn describe-last []
   (some-> *e describe))

@@ -10,6 +10,16 @@
                          (alter-var-root v (constantly value)))
      :default (do (set! *1 newest) (set! *2 older) (set! *3 oldest))))
 
+(defonce ^:private saved (atom nil))
+
+(defn save! []
+  (reset! saved (current))
+  nil)
+
+(defn restore-saved! []
+  (some-> @saved restore!)
+  nil)
+
 #?(:cljs
    (deftype Printed [text history]
      IPrintWithWriter

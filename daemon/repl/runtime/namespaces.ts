@@ -1,27 +1,37 @@
 // Our Clojure: namespaces that are installed once in a REPL, and then called with short forms.
-import { createHash } from 'node:crypto';
+import { shortHash } from '../../../protocol/platform/paths';
 import { children, read } from '../../clojure/syntax/reader';
 import error from './error.cljc?raw';
 import history from './history.cljc?raw';
 import print from './print.cljc?raw';
 import runtime from './runtime.cljc?raw';
 
-export interface RuntimeNamespace {
-  name: string;
-  source: string;
+export class RuntimeNamespace {
+  private knownName?: string;
+
+  constructor(
+    /** It must begin with its `ns` form. */
+    readonly source: string,
+    /** Those of ours that must be installed first. */
+    readonly requires: RuntimeNamespace[],
+  ) {}
+
+  get name(): string {
+    if (!this.knownName) {
+      const { bodyStart, end } = children(this.source, read(this.source).forms[0]!)[1]!;
+      this.knownName = this.source.slice(bodyStart, end);
+    }
+    return this.knownName;
+  }
+
   /** Tells whether a REPL has this very source, perhaps from an earlier daemon. */
-  digest: string;
-  /** Those of ours that must be installed first. */
-  requires: RuntimeNamespace[];
+  get digest(): string {
+    return shortHash([this.source, ...this.requires.map(({ digest }) => digest)].join());
+  }
 }
 
-/** The source must begin with its `ns` form. */
-export function runtimeNamespace(source: string, requires: RuntimeNamespace[] = []): RuntimeNamespace {
-  const hash = createHash('sha1').update(source);
-  for (const { digest } of requires) hash.update(digest);
-  const name = children(source, read(source).forms[0]!)[1]!;
-  return { name: source.slice(name.bodyStart, name.end), source, digest: hash.digest('hex').slice(0, 12), requires };
-}
+export const runtimeNamespace = (source: string, requires: RuntimeNamespace[] = []): RuntimeNamespace =>
+  new RuntimeNamespace(source, requires);
 
 export const PRINT = runtimeNamespace(print);
 export const HISTORY = runtimeNamespace(history);

@@ -46,7 +46,8 @@
         (let [msg (walk/postwalk #(if (bytes? %) (String. ^bytes % "UTF-8") %) (bencode/read-bencode in))
               send! #(doto out (bencode/write-bencode (assoc % "id" (msg "id"))) .flush)]
           (case (msg "op")
-            "describe" (send! {"ops" (zipmap ["clone" "close" "describe" "eval" "load-file"] (repeat {}))})
+            "describe" (send! {"ops" (zipmap ["clone" "close" "describe" "eval" "load-file"] (repeat {}))
+                               "versions" {"babashka.nrepl" "0.0.6"}})
             "clone" (send! {"new-session" (str (java.util.UUID/randomUUID))})
             ("eval" "load-file") (evaluate msg send!)
             nil)
