@@ -49,7 +49,9 @@ export function errorText(job: Job, facts: ErrorFacts): string {
   const frames = facts.frames
     // Where a file is to blame, the frame of the expression that loaded it says nothing.
     .filter(({ file }) => isFile(file) || !isFile(facts.file))
-    .map(({ name, file, line }) => ({ name, ...locate(file, line) }));
+    .map(({ name, file, line }) => ({ name, ...locate(file, line) }))
+    // SCI gives a call once with no name, and again with that of its function.
+    .filter(({ name, place }, i, all) => !name.endsWith('/eval') || all[i + 1]?.place !== place);
   const shown = [
     ...frames.filter(({ isProjects }) => isProjects).slice(0, MAX_PROJECT_FRAMES),
     ...frames.filter(({ isProjects }) => !isProjects).slice(0, MAX_LIBRARY_FRAMES),
