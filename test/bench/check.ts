@@ -1,47 +1,9 @@
 // The check: cold, at scale, and as a part of an edit.
 import { onPath, clojureClasspath } from '../support/needs';
-import { sourcesOf } from '../support/corpus';
-import { type Home, project, run, write } from '../support/product';
+import { type Home, run, write } from '../support/product';
 import { sourceOfSize, TARGET, target } from './inputs';
-import { figure, medians, ms, row, succeeding, timeOf } from './measure';
-
-const LIBRARIES = ['instaparse', 'nrepl', 'test.check', 'tools.reader'];
-const PREFIXES = /(?<![\w.-])(?=instaparse\.|nrepl\.|clojure\.test\.check|(?:clojure|cljs)\.tools\.reader)/g;
-
-/** Real libraries, copied under other namespaces until there are this many bytes. */
-function projectOfSize(wanted: number) {
-  const [sources, dir] = [sourcesOf(LIBRARIES), project()];
-  let bytes = 0;
-  for (let copy = 0; bytes < wanted; copy++) {
-    for (const { path, text } of sources.filter((source) => !source.path.startsWith('META-INF'))) {
-      write(dir, { [`src/c${copy}/${path}`]: text.replace(PREFIXES, `c${copy}.`) });
-      bytes += text.length;
-    }
-  }
-  return { dir, mb: bytes / 1e6 };
-}
-
-/** A new daemon's first check, and meanwhile the slowest answer in another folder. */
-async function coldCheck(home: Home, dir: string) {
-  await home.cli(['stop']);
-  const [agent, other] = [await home.connect(dir), await home.connect(project({ 'a.clj': '(def a 1)' }))];
-  const ask = () => succeeding(other.call('clojure_read_forms', { filePath: 'a.clj' }));
-  await ask();
-  const before = (await home.status()).memoryBytes;
-  let [slowest, isDone] = [0, false];
-  const asking = (async () => {
-    while (!isDone) {
-      slowest = Math.max(slowest, await timeOf(ask));
-      await new Promise((resolve) => setTimeout(resolve, 20));
-    }
-  })();
-  const time = await timeOf(() => succeeding(agent.call('clojure_check', {}, { timeout: 300_000 })));
-  isDone = true;
-  await asking;
-  const memory = ((await home.status()).memoryBytes - before) / 1e6;
-  await Promise.all([agent.close(), other.close()]);
-  return { time, slowest, memory };
-}
+import { coldCall, LIBRARIES, projectOfSize } from './large-project';
+import { figure, medians, ms, row, succeeding } from './measure';
 
 /** With no linter, an agent learns of these faults by loading the code. The JVM's start is not counted. */
 async function compilerRate() {
@@ -59,7 +21,10 @@ async function compilerRate() {
 
 async function scale(home: Home) {
   const [small, large] = [projectOfSize(5e6), projectOfSize(20e6)];
-  const [first, second] = [await coldCheck(home, small.dir), await coldCheck(home, large.dir)];
+  const [first, second] = [
+    await coldCall(home, small.dir, 'clojure_check'),
+    await coldCall(home, large.dir, 'clojure_check'),
+  ];
   const rate = (small.mb * 1000) / first.time;
   const beside = (peer: string, peerRate: number) =>
     row(

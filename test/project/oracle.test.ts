@@ -10,7 +10,15 @@ import { project, run } from '../support/product';
 
 const LIBRARIES = (process.env.ORACLE_LIBRARIES ?? 'instaparse test.check').split(' ');
 const jarOf = (name) => `/usr/share/java/${name}.jar`;
-const ANALYZER = ['tools.analyzer', 'tools.analyzer.jvm', 'tools.reader', 'core.memoize', 'core.cache', 'data.priority-map', 'asm'].map(jarOf);
+const ANALYZER = [
+  'tools.analyzer',
+  'tools.analyzer.jvm',
+  'tools.reader',
+  'core.memoize',
+  'core.cache',
+  'data.priority-map',
+  'asm',
+].map(jarOf);
 const canRun = hasJvm() && hasCorpus() && has(ANALYZER.every(existsSync), "Debian's libtools-analyzer-jvm-clojure");
 
 it.runIf(canRun)('finds each use that the analyzer sees, and no local or other var', { timeout: 300_000 }, async () => {
@@ -22,10 +30,15 @@ it.runIf(canRun)('finds each use that the analyzer sees, and no local or other v
     ...[join(import.meta.dirname, 'resolved-symbols.clj'), ...sources.map(({ path }) => path)],
   ]);
   const seen = new Set(stdout.trim().split('\n'));
-  const claims = [...seen].map((line) => line.split(' ')).map(([file, line, name, meaning]) => ({ place: `src/${file} ${line}`, name, meaning }));
+  const claims = [...seen]
+    .map((line) => line.split(' '))
+    .map(([file, line, name, meaning]) => ({ place: `src/${file} ${line}`, name, meaning }));
   const claimed = new Set(claims.map(({ place, name }) => `${place} ${name}`));
 
-  const opened = new Project(folder, { scope: () => ({ folder, siblings: [], additionalRoots: [] }), windows: () => [] });
+  const opened = new Project(folder, {
+    scope: () => ({ folder, siblings: [], additionalRoots: [] }),
+    windows: () => [],
+  });
   const index = await opened.index();
   const vars = new Set(claims.map(({ meaning }) => meaning).filter((meaning) => meaning?.includes('/')));
   const [missed, wrong]: string[][] = [[], []];

@@ -62,7 +62,7 @@ function* analysingAs(
   last: Analysis | undefined,
 ): Generator<void, Analysis> {
   const previous = last?.platform === platform && last.lintAs === lintAs ? last : undefined;
-  const found = formsOf(text, previous);
+  const found = yield* formsOf(text, previous);
   const moved = displaced(previous?.forms ?? [], found);
   const options = { lintAs, vocabulary: new Vocabulary() };
   const forms: AnalysedForm[] = [];

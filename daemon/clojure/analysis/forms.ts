@@ -1,7 +1,8 @@
 /** Finds a text's top-level forms. After an edit it scans only between those that stayed at its start and its end. */
 import { Char, classAt, skipTrivia } from '../syntax/lexer';
-import { read } from '../syntax/reader';
+import { reading } from '../syntax/reader';
 import { scanForm, type Span } from '../syntax/scanner';
+import type { Steps } from '../syntax/steps';
 import type { Analysis, FormFacts } from './facts';
 
 /** Code has few tokens at its top level. A file of them is data, and facts about each would fill the memory. */
@@ -56,12 +57,12 @@ function reread(text: string, { text: old, forms }: Analysis): FoundForm[] | und
 }
 
 /** Without the discarded ones. */
-export function formsOf(text: string, previous: Analysis | undefined): FoundForm[] {
+export function* formsOf(text: string, previous: Analysis | undefined): Steps<FoundForm[]> {
   let tokens = 0;
   return (
     (previous && reread(text, previous)) ??
-    read(text)
-      .forms.filter(({ discarded, kind }) => !discarded && (kind !== 'token' || tokens++ < MAX_TOKENS))
+    (yield* reading(text)).forms
+      .filter(({ discarded, kind }) => !discarded && (kind !== 'token' || tokens++ < MAX_TOKENS))
       .map(({ start, end, error }) => ({ start, end, isBroken: error !== undefined }))
   );
 }

@@ -49,7 +49,9 @@ function bareMeaning(name: string, context: Context): Meaning {
 /** Nothing for a method or a JavaScript global. Locals are the caller's business. */
 export function symbolMeaning(written: string, context: Context): Meaning | undefined {
   if (written[0] === '.') return written === '.' || written === '..' ? bareMeaning(written, context) : undefined;
-  const { qualifier, name } = splitName(written.endsWith('.') ? written.slice(0, -1) : written);
+  const { qualifier, name } = splitName(
+    written.endsWith('.') && !written.endsWith('..') ? written.slice(0, -1) : written,
+  );
   if (!qualifier) return bareMeaning(name, context);
   const aliased = context.aliases.get(qualifier);
   if (aliased === undefined && qualifier === 'js') return undefined;

@@ -5,8 +5,8 @@ import { Lines } from '../../clojure/syntax/lines';
 import type { Span } from '../../clojure/syntax/scanner';
 import type { ProjectIndex } from '../model/project-index';
 import type { SourceFile } from '../model/source-file';
-import { definitionsIn } from './hits';
-import type { Subject } from './subjects';
+import { definedSubject } from './hits';
+import { spelled, type Subject } from './subjects';
 
 export interface Description {
   path: string;
@@ -86,13 +86,17 @@ const rankOf = ({ kind, site }: Definition): number => (site.inComment ? 0 : kin
 
 /** Undefined if no file at hand defines it. Of several files, `preferred` is described if it is among them. */
 export function describeSubject(index: ProjectIndex, subject: Subject, preferred?: string): Description | undefined {
-  const all = subject.kind === 'keyword' ? index.files : index.filesAnywhere(subject.namespace);
+  const all =
+    subject.kind === 'keyword'
+      ? index.files.filter(({ text }) => text.includes(subject.name))
+      : index.filesAnywhere(subject.namespace);
   const files = [...all.filter(({ path }) => path === preferred), ...all.filter(({ path }) => path !== preferred)];
   if (subject.kind === 'namespace') return describeNamespace(files, subject.name);
   const found = files.flatMap((file) =>
     file.analyses.flatMap((analysis) =>
       // Of a file's definitions, the last one stands.
-      definitionsIn(analysis, subject)
+      analysis.definitions
+        .filter((one) => one.name === subject.name && spelled(definedSubject(one)) === spelled(subject))
         .toReversed()
         .map((definition) => ({ file, analysis, definition })),
     ),

@@ -5,8 +5,8 @@ import { Slices } from '../../support/slices';
 import type { ProjectIndex } from '../model/project-index';
 import { isDataFile } from '../model/source-file';
 import type { Project } from '../project';
-import { clueOf, type Hit, hitsOf, textOffsets } from './hits';
-import { Reach } from './reach';
+import { clueOf, type Hit, HitFinder, textOffsets } from './hits';
+import { Reach, type Searched } from './reach';
 import { type FileHits, moreFollows, type PageOptions, pageOfHits, type Section } from './rows';
 import { namesLike, spelled, type Subject, subjectsAnywhere, subjectsIn, unknownNamespace } from './subjects';
 
@@ -21,6 +21,17 @@ const MAX_ANALYSED_DATA = MB / 2;
 const MAX_KEPT_HITS = 10_000;
 const MAX_NAMED_FILES = 5;
 const MAX_DOC = 120;
+
+const isDefinition = ({ kind }: Hit): boolean => kind === 'definition';
+
+/** The files that define it come first. */
+function sectionOf(subject: Subject, files: FileHits[]): Section {
+  const defines = ({ hits }: FileHits): number => Number(hits.some(isDefinition));
+  const all = files.flatMap(({ hits }) => hits);
+  const definitions = all.filter(isDefinition).length;
+  const counts = `${plural(definitions, 'definition')}, ${plural(all.length - definitions, 'use')}`;
+  return { heading: `;; ${spelled(subject)}: ${counts}`, files: files.sort((a, b) => defines(b) - defines(a)) };
+}
 
 export class Search {
   private readonly slices = new Slices();
@@ -42,8 +53,7 @@ export class Search {
     const isElsewhere = namespace !== undefined && local.length === 0 && !written.includes('.');
     const gone: Subject[] = isElsewhere ? [{ kind: 'var', namespace, name: written }] : [];
     const subjects = local.length > 0 ? local : isElsewhere ? gone : await subjectsAnywhere(index, written, slices);
-    const sections: Section[] = [];
-    for (const subject of subjects) sections.push(await this.sectionOf(subject));
+    const sections = await this.sectionsOf(subjects);
     if (sections.some(({ files }) => files.length > 0)) return this.page(sections, subjects.map(clueOf));
     const like = await namesLike(index, written, slices);
     const hint = like.length > 0 ? `. Did you mean ${like.join(' or ')}?` : '';
@@ -57,7 +67,7 @@ export class Search {
     const skipped = { before: 0, after: 0 };
     let count = 0;
     const firstLine = text.split(/\r?\n/, 1)[0]!;
-    for await (const file of this.reach.having(firstLine)) {
+    for await (const file of this.reach.having([firstLine])) {
       const hits: Hit[] = [];
       for (const at of textOffsets(file.text, text, 'one a line')) {
         if (count < offset) skipped.before++;
@@ -75,7 +85,7 @@ export class Search {
   async map(): Promise<string> {
     const { offset, maxLength } = this.options;
     const rows: string[] = [];
-    for await (const found of this.reach.having('ns')) {
+    for await (const found of this.reach.having(['ns'])) {
       if (isDataFile(found.path)) continue;
       const form = (await this.reach.analysed(found)).analyses.find(({ namespace }) => namespace)?.namespace;
       const doc = form?.doc?.trim().split('\n', 1)[0]!.slice(0, MAX_DOC).trimEnd();
@@ -89,26 +99,27 @@ export class Search {
     return page;
   }
 
-  private async sectionOf(subject: Subject): Promise<Section> {
+  private async sectionsOf(subjects: Subject[]): Promise<Section[]> {
     const { index, reach } = this;
-    const files = new Map<string, FileHits>();
-    const isDefinition = ({ kind }: Hit): boolean => kind === 'definition';
+    const finder = new HitFinder(index, subjects);
+    const found = new Map(subjects.map((subject) => [subject, new Map<string, FileHits>()]));
+    const add = (file: Searched, hitsBySubject: Map<Subject, Hit[]>, keep: (hit: Hit) => boolean): void => {
+      for (const [subject, hits] of hitsBySubject) {
+        if (hits.some(keep)) found.get(subject)!.set(file.path, { file, hits: hits.filter(keep) });
+      }
+    };
     // A dependency's definition is shown even where its uses were not asked for.
-    const isForeign =
-      reach.isWholeProject && subject.kind !== 'keyword' && index.filesOf(subject.namespace).length === 0;
-    for (const file of isForeign ? index.dependencies.filesOf(subject.namespace) : []) {
-      files.set(file.path, { file, hits: hitsOf(index, file, subject).filter(isDefinition) });
+    const homes = subjects
+      .filter(({ kind }) => kind !== 'keyword' && reach.isWholeProject)
+      .map(({ namespace }) => namespace);
+    for (const namespace of homes.filter((home) => index.filesOf(home).length === 0)) {
+      for (const file of index.dependencies.filesOf(namespace)) add(file, finder.hitsIn(file), isDefinition);
     }
-    for await (const found of reach.having(clueOf(subject))) {
-      if (isDataFile(found.path) && found.text.length > MAX_ANALYSED_DATA) this.tooLarge.add(found.path);
-      else files.set(found.path, { file: found, hits: hitsOf(index, await reach.analysed(found), subject) });
+    for await (const file of reach.having([...new Set(subjects.map(clueOf))])) {
+      if (isDataFile(file.path) && file.text.length > MAX_ANALYSED_DATA) this.tooLarge.add(file.path);
+      else add(file, finder.hitsIn(await reach.analysed(file)), () => true);
     }
-    const found = [...files.values()].filter(({ hits }) => hits.length > 0);
-    const defines = ({ hits }: FileHits): number => Number(hits.some(isDefinition));
-    const all = found.flatMap(({ hits }) => hits);
-    const definitions = all.filter(isDefinition).length;
-    const counts = `${plural(definitions, 'definition')}, ${plural(all.length - definitions, 'use')}`;
-    return { heading: `;; ${spelled(subject)}: ${counts}`, files: found.sort((a, b) => defines(b) - defines(a)) };
+    return [...found].map(([subject, files]) => sectionOf(subject, [...files.values()]));
   }
 
   private async page(sections: Section[], clues: string[]): Promise<string> {

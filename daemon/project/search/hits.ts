@@ -1,10 +1,9 @@
 // Where in one file a var, keyword, namespace or text occurs.
-import type { Analysis, Definition, Usage } from '../../clojure/analysis/facts';
-import { packageOf } from '../../clojure/analysis/names';
+import type { Definition, Usage } from '../../clojure/analysis/facts';
 import { qualifierSpan, usagesIn } from '../../clojure/analysis/usages';
 import type { ProjectIndex } from '../model/project-index';
 import { isDataFile, type SourceFile } from '../model/source-file';
-import { type Subject, subjectOf } from './subjects';
+import { spelled, type Subject, subjectOf, writtenPartOf } from './subjects';
 
 export interface Hit {
   offset: number;
@@ -14,64 +13,85 @@ export interface Hit {
 
 /** A file without this text cannot have the subject. A namespace may be spelled in parts, or as a Java package. */
 export const clueOf = ({ kind, name }: Subject): string =>
-  kind === 'namespace' ? name.split('.').at(-1)!.split(/[-_]/, 1)[0]! : name;
+  kind === 'namespace' ? name.split('.').at(-1)!.split(/[-_]/, 1)[0]! : writtenPartOf(name);
 
-export function definitionsIn({ definitions }: Analysis, { kind, namespace, name }: Subject): Definition[] {
-  const isOfKind = (found: Definition): boolean => kind === (found.kind === 'registration' ? 'keyword' : 'var');
-  return definitions.filter((found) => found.name === name && found.namespace === namespace && isOfKind(found));
+export const definedSubject = ({ kind, namespace, name }: Definition): Subject => ({
+  kind: kind === 'registration' ? 'keyword' : 'var',
+  namespace,
+  name,
+});
+
+/** The namespace that a usage names, or of which it uses something from outside. */
+function namespaceUsed(index: ProjectIndex, path: string, usage: Usage): string | undefined {
+  const { kind, namespace, role, via, site } = usage;
+  if (kind === 'namespace') return namespace;
+  if (role === 'libspec' || (kind === 'keyword' && via !== 'alias')) return undefined;
+  const needsOtherFiles = kind === 'class' || site.context.referredWhole.length > 0;
+  const used = needsOtherFiles ? subjectOf(index, path, usage).namespace : namespace;
+  return used === site.context.namespace ? undefined : used;
 }
 
-function definitionOffsets(analysis: Analysis, subject: Subject): number[] {
-  const found =
-    subject.kind === 'namespace'
-      ? analysis.namespaces.filter(({ name }) => name === subject.name)
-      : definitionsIn(analysis, subject);
-  return found.map(({ nameSpan }) => nameSpan.start);
-}
+/** Looks for several subjects in one pass, as a name such as `-main` may mean hundreds. */
+export class HitFinder {
+  private readonly bySpelling: Map<string, Subject>;
+  private readonly names: Set<string>;
+  private readonly namespaces: Set<string | undefined>;
 
-/** A namespace is used where it is named, and where another one uses something of it. */
-function usesNamespace(usage: Usage, meant: () => Subject, namespace: string): boolean {
-  if (usage.kind === 'namespace') return usage.name === namespace;
-  if (usage.site.context.namespace === namespace || usage.role === 'libspec') return false;
-  if (usage.kind === 'keyword') return usage.via === 'alias' && usage.namespace === namespace;
-  if (usage.kind === 'class') return usage.namespace === packageOf(namespace);
-  const mayBeReferred = usage.site.context.referredWhole.length > 0;
-  return mayBeReferred ? meant().namespace === namespace : usage.namespace === namespace;
-}
-
-function usesName(usage: Usage, meant: () => Subject, subject: Subject, index: ProjectIndex, path: string): boolean {
-  if ((usage.kind === 'keyword') !== (subject.kind === 'keyword') || !usage.name.endsWith(subject.name)) return false;
-  if (usage.name === subject.name) return usage.kind !== 'namespace' && meant().namespace === subject.namespace;
-  // A record or type is also used through its constructors.
-  const { definition } = index.resolver(path).resolve(usage);
-  return (
-    definition?.kind === 'constructor' &&
-    definition.owner === subject.name &&
-    definition.namespace === subject.namespace
-  );
-}
-
-/** In order of position, and each once, however many platforms read it. */
-export function hitsOf(index: ProjectIndex, { path, analyses }: SourceFile, subject: Subject): Hit[] {
-  const isUse = (usage: Usage): boolean => {
-    const meant = (): Subject => subjectOf(index, path, usage);
-    return subject.kind === 'namespace'
-      ? usesNamespace(usage, meant, subject.name)
-      : usesName(usage, meant, subject, index, path);
-  };
-  const isUnsure = (usage: Usage): boolean =>
-    usage.kind === 'var' && usage.role === 'value' && !qualifierSpan(usage) && index.resolver(path).isUnsure(usage);
-
-  const kinds = new Map<number, Hit['kind']>();
-  for (const analysis of analyses) {
-    for (const usage of usagesIn(analysis, isUse)) {
-      // In data, only a full name can mean a var.
-      if (isDataFile(path) && usage.kind === 'var' && usage.via !== 'full') continue;
-      kinds.set(usage.start, isUnsure(usage) ? 'unsure' : 'use');
-    }
-    for (const offset of definitionOffsets(analysis, subject)) kinds.set(offset, 'definition');
+  constructor(
+    private readonly index: ProjectIndex,
+    subjects: Subject[],
+  ) {
+    this.bySpelling = new Map(subjects.map((subject) => [spelled(subject), subject]));
+    const named = subjects.filter(({ kind }) => kind !== 'namespace');
+    this.names = new Set(named.flatMap(({ name }) => [name, `->${name}`, `map->${name}`]));
+    this.namespaces = new Set(subjects.filter(({ kind }) => kind === 'namespace').map(({ name }) => name));
   }
-  return [...kinds].map(([offset, kind]) => ({ offset, kind })).sort((a, b) => a.offset - b.offset);
+
+  /** Each subject's hits in order of position, and each once, however many platforms read it. */
+  hitsIn({ path, analyses }: SourceFile): Map<Subject, Hit[]> {
+    const found = new Map<Subject, Map<number, Hit['kind']>>();
+    const add = (spelling: string, offset: number, kind: Hit['kind']): void => {
+      const subject = this.bySpelling.get(spelling);
+      if (subject) found.set(subject, (found.get(subject) ?? new Map<number, Hit['kind']>()).set(offset, kind));
+    };
+    for (const analysis of analyses) {
+      for (const usage of usagesIn(analysis, (one) => this.mayBeSought(path, one))) {
+        const kind = this.isUnsure(path, usage) ? 'unsure' : 'use';
+        for (const spelling of this.spellingsOf(path, usage)) add(spelling, usage.start, kind);
+      }
+      for (const { start, facts } of analysis.forms) {
+        for (const { name, nameSpan } of facts.namespaces) add(name, start + nameSpan.start, 'definition');
+        for (const definition of facts.definitions) {
+          if (this.names.has(definition.name))
+            add(spelled(definedSubject(definition)), start + definition.nameSpan.start, 'definition');
+        }
+      }
+    }
+    const inOrder = (kinds: Map<number, Hit['kind']>): Hit[] =>
+      [...kinds].map(([offset, kind]) => ({ offset, kind })).sort((a, b) => a.offset - b.offset);
+    return new Map([...found].map(([subject, kinds]) => [subject, inOrder(kinds)]));
+  }
+
+  private mayBeSought(path: string, usage: Usage): boolean {
+    const isCandidate =
+      this.names.has(usage.name) ||
+      (this.namespaces.size > 0 && this.namespaces.has(namespaceUsed(this.index, path, usage)));
+    // In data, only a full name can mean a var.
+    return isCandidate && !(usage.kind === 'var' && usage.via !== 'full' && isDataFile(path));
+  }
+
+  /** What a usage is a use of: itself, its namespace, and for a constructor its record or type. */
+  private spellingsOf(path: string, usage: Usage): string[] {
+    const { index } = this;
+    const { definition } = index.resolver(path).resolve(usage);
+    const owner = definition?.kind === 'constructor' ? `${definition.namespace}/${definition.owner}` : [];
+    return [spelled(subjectOf(index, path, usage)), namespaceUsed(index, path, usage) ?? [], owner].flat();
+  }
+
+  private isUnsure(path: string, usage: Usage): boolean {
+    const mayBeBound = usage.kind === 'var' && usage.role === 'value' && !qualifierSpan(usage);
+    return mayBeBound && this.index.resolver(path).isUnsure(usage);
+  }
 }
 
 /** The text in the line endings of the file that it is sought in. */

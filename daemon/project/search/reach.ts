@@ -21,7 +21,6 @@ export class Reach {
   private readonly places?: string[];
   private readonly libraries: Library[] = [];
   private readonly dependencyFiles: SourceFile[] = [];
-  private readonly data = new Map<string, Promise<string | undefined>>();
 
   /** Each of `paths` is a file, directory or namespace, or a dependency by its path or the start of its jar's name. */
   constructor(
@@ -49,23 +48,24 @@ export class Reach {
     return this.places?.some((place) => isInside(place, path)) ?? true;
   }
 
-  /** The files that have the text: the project's code, its EDN, and then the dependencies that were asked for. */
-  async *having(text: string): AsyncGenerator<Searched> {
+  /** The files that have one of the texts: the project's code, its EDN, and then the dependencies that were asked for. */
+  async *having(clues: string[]): AsyncGenerator<Searched> {
     const { index, slices } = this;
+    const hasClue = (text: string): boolean => clues.some((clue) => text.includes(clue));
     for (const file of index.files) {
       if (slices.isOver) await slices.next();
-      if (this.covers(file.path) && file.text.includes(text)) yield file;
+      if (this.covers(file.path) && hasClue(file.text)) yield file;
     }
     for (const path of [...index.parts.dataPaths].filter((one) => this.covers(one)).sort()) {
       if (slices.isOver) await slices.next();
-      const content = await this.dataAt(path);
-      if (content?.includes(text)) yield { path, text: content };
+      const content = (await this.project.document(path).catch(() => undefined))?.text;
+      if (content && hasClue(content)) yield { path, text: content };
     }
-    yield* this.dependencyFiles.filter((file) => file.text.includes(text));
+    yield* this.dependencyFiles.filter((file) => hasClue(file.text));
     for (const library of this.libraries.filter(({ names }) => names.size > 0)) {
       if (slices.isOver) await slices.next();
       for (const [name, content] of library.read([...library.names])) {
-        if (content.includes(text)) yield { path: library.pathOf(name), text: content };
+        if (hasClue(content)) yield { path: library.pathOf(name), text: content };
       }
     }
   }
@@ -73,15 +73,6 @@ export class Reach {
   async analysed(file: Searched | SourceFile): Promise<SourceFile> {
     if ('analyses' in file) return file;
     return sourceFile({ ...NOT_ON_DISK, ...file }, await this.slices.run(analysing(file.path, file.text)));
-  }
-
-  private dataAt(path: string): Promise<string | undefined> {
-    const read = (): Promise<string | undefined> =>
-      this.project.document(path).then(
-        ({ text }) => text,
-        () => undefined,
-      );
-    return this.data.get(path) ?? this.data.set(path, read()).get(path)!;
   }
 
   private placesOf(written: string): string[] {

@@ -63,12 +63,18 @@ export function subjectsIn(index: ProjectIndex, written: string, namespace: stri
 
 const bareNameOf = (written: string): string => splitName(written.replace(/^::?/, '')).name;
 
+/** The file that defines the constructor `->Order` may only say `Order`. */
+export const writtenPartOf = (name: string): string => name.replace(/^(?:map)?->(?=\p{Lu})/u, '');
+
 function definedAs(index: ProjectIndex, name: string): Subject[] {
-  return index.files.flatMap(({ analyses }) =>
-    analyses
-      .flatMap((analysis) => analysis.definitionsNamed(name))
-      .map(({ namespace }): Subject => ({ kind: 'var', namespace, name })),
-  );
+  const written = writtenPartOf(name);
+  return index.files
+    .filter(({ text }) => text.includes(written))
+    .flatMap(({ analyses }) =>
+      analyses
+        .flatMap((analysis) => analysis.definitionsNamed(name))
+        .map(({ namespace }): Subject => ({ kind: 'var', namespace, name })),
+    );
 }
 
 /** What the usages of a name that pass `keep` mean, wherever they stand. */
