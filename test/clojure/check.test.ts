@@ -43,6 +43,7 @@ it.each([
   '(lib/defthing thing [total] (total 1 2)) (defn g [] (thing) (thing-made))',
   '(defn g [] (lib/x-> 1 (inc) (cond-> true (dec))))',
   '(lib/deftype+ T [] Counted (count [this] 1) (assoc [this k v]))',
+  '(lib/defunit px) (defn g [] px*)',
   '(lib/def-queries "a.sql") (defn g [] (find-all))',
 ])('is silent in the library macro of %s', (code) => {
   expect(messages({ 'a.clj': `(ns a (:require lib)) (defn total [x]) ${code}` })).toEqual([]);
@@ -106,6 +107,14 @@ it.each([
   ],
   [{ 'a.clj': '\ufeff(ns a)\r\n(defn é [])\r\n(é 1)' }, ['a.clj:3 wrong-arity']],
 ])('in %j finds %j', (files, expected) => expect(kinds(findingsOf(codebaseOf(files)))).toEqual(expected));
+
+it.each([
+  ['(ns a) (defmacro m [x] `(m (do ~x ~x))) (m (nowhere))', []],
+  [`(ns a) (defmacro m [x] \`${'['.repeat(1400)}~x${']'.repeat(1400)}) (m (m (m nowhere)))`, []],
+  [`(ns a (:require lib)) ${'(lib/f '.repeat(9990)}(inc)${')'.repeat(9990)}`, []],
+])('ends on runaway macros and deep nesting (%#)', (text, expected) =>
+  expect(messages({ 'a.clj': text })).toEqual(expected),
+);
 
 describe('an edit', () => {
   const A = '(ns a)\n(defn f [x] x)\n(defn g [] (f 1))\n(defn old [] (nowhere))';

@@ -6,6 +6,8 @@ import { spanOf, valueAfter } from './nodes';
 import { siteWith } from './site';
 import type { Walker } from './walker';
 
+const MAX_COPIED = 2000;
+
 /** A context that is being changed. */
 export interface Draft extends Context {
   aliases: Map<string, string>;
@@ -28,6 +30,9 @@ export const emptyContext = (platform: Platform, namespace = 'user'): Draft => (
 /** Gives the walker a copy of its context, for the caller to fill in. */
 export function redraft(walker: Walker): Draft {
   const { aliases, refers, referredWhole, imports, hiddenCore } = walker.context;
+  // A copy for each of thousands of requires would fill the memory, so those share one.
+  if (aliases.size + refers.size + imports.size + referredWhole.length > MAX_COPIED)
+    return (walker.context = { ...walker.context } as Draft);
   return (walker.context = {
     ...walker.context,
     aliases: new Map(aliases),

@@ -1,11 +1,11 @@
 /** Names that resolve, and are used in a way that fails. */
 import { type Arity, CORE, type Definition, type Usage, type VarName } from '../analysis/facts';
 import { acceptsArity } from '../analysis/standard';
-import { Lines } from '../syntax/lines';
+
 import { withoutMeta } from '../syntax/tree';
 import { doubtAbout, isArgumentOfUnknown, isWrittenOnce, parentOf } from './doubt';
 import type { Problem } from './finding';
-import { altersPrivacy, type Place, problemAt } from './place';
+import { altersPrivacy, linesOf, type Place, problemAt } from './place';
 
 const exactly = (...counts: number[]): Arity[] => counts.map((fixed) => ({ fixed, variadic: false, parameters: '' }));
 
@@ -66,6 +66,8 @@ function isPlainCall(place: Place, usage: Usage, arities: Arity[]): boolean {
 export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Problem | undefined {
   const { arity, written, site } = usage;
   if (arity === undefined || acceptsArity(arities, arity) || site.assertion === 'throws') return undefined;
+  // `(Widget.)` makes an object, whatever `Widget` is.
+  if (written.endsWith('.')) return undefined;
   if (!isPlainCall(place, usage, arities)) return undefined;
   const count = `${arity} argument${arity === 1 ? '' : 's'}`;
   return problemAt(place, usage, 'wrong-arity', `${written} is called with ${count}, and takes ${describe(arities)}.`);
@@ -97,7 +99,7 @@ export function useBeforeDefinition(place: Place, usage: Usage, first: Definitio
   const isCode = doubt === 'none' || (doubt === 'library' && isWrittenOnce(usage.written, form.facts.source));
   const hidden = knowledge.hiddenIn(analysis);
   if (!isCode || hidden.anything) return undefined;
-  const line = new Lines(analysis.text).lineAt(first.start);
+  const line = linesOf(analysis).lineAt(first.start);
   const message = `${usage.name} is used before its definition at line ${line}. Move it up, or declare it.`;
   return problemAt(place, usage, 'use-before-definition', message);
 }

@@ -2,13 +2,13 @@
 import type { AnalysedForm, Analysis } from '../analysis/facts';
 import type { Resolver } from '../analysis/resolver';
 import { formAt } from '../analysis/usages';
-import { Lines } from '../syntax/lines';
+
 import { read } from '../syntax/reader';
 import type { CheckedFile, Codebase, Finding, Problem } from './finding';
 import { type Habits, habitsOf } from './habits';
 import { type Edited, Knowledge } from './knowledge';
 import { Circles, misnamedFile } from './namespaces';
-import type { Place } from './place';
+import { linesOf, type Place } from './place';
 import { checkForm } from './usage';
 
 /** These hold data, or code that a build tool reads in a way of its own. */
@@ -16,6 +16,9 @@ const NOT_CODE = /(?:^|[/\\.])(?:project|profiles|data_readers)\.clj[sc]?$/;
 
 /** A project template has these, as in `(ns {{name}}.core)`, and is not code yet. */
 const PLACEHOLDER = /^\{\{[#^]?[\w./?-]+\}\}/;
+
+/** A file with this many is not checked further. */
+const MAX_FINDINGS = 1000;
 
 /** Which of a file's forms to check. */
 export type Selection = (form: AnalysedForm, analysis: Analysis) => boolean;
@@ -63,7 +66,7 @@ export class Checker {
     const found = new Map<number, { problem: Problem; on: Analysis[] }>();
     for (const analysis of checked) {
       for (const form of analysis.forms) {
-        if (form.facts.isBroken || !isSelected(form, analysis)) continue;
+        if (form.facts.isBroken || found.size >= MAX_FINDINGS || !isSelected(form, analysis)) continue;
         knowledge ??= this.knowledgeFor(path);
         for (const problem of this.problemsIn({ knowledge, path, analysis, form })) {
           if (!found.get(problem.offset)?.on.push(analysis)) found.set(problem.offset, { problem, on: [analysis] });
@@ -77,7 +80,7 @@ export class Checker {
       if (problem.kind === 'circular-require' || !checked.some(works)) problems.push(problem);
     }
     if (problems.length === 0) return [];
-    const lines = new Lines(first.text);
+    const lines = linesOf(first);
     return problems
       .sort((a, b) => a.offset - b.offset)
       .map((each) => ({ path, ...lines.position(each.offset), ...each }));

@@ -55,6 +55,19 @@ function addStems({ source }: FormFacts, stems: Set<string>): void {
   }
 }
 
+/** What a `def…` macro in a function or a test names. The var is made when that is compiled. */
+const innerDefinitions = ({ usages }: FormFacts): string[] =>
+  usages
+    .filter(
+      ({ site }, i) =>
+        site.within &&
+        site.within === usages[i - 1] &&
+        looksDefining(site.within.name) &&
+        site.runs !== 'at-load' &&
+        !site.inComment,
+    )
+    .map(({ written }) => written);
+
 export function hiddenIn(analysis: Analysis, resolver: Resolver): Hidden {
   const { platform, forms, loads } = analysis;
   const hidden: Hidden = {
@@ -72,13 +85,7 @@ export function hiddenIn(analysis: Analysis, resolver: Resolver): Hidden {
       )
     )
       hidden.anything = true;
-    // A definition inside a function or a test is made when that is compiled.
-    for (const { role, name, end, site } of facts.usages) {
-      if (role === 'call' && site.runs !== 'at-load' && looksDefining(name) && !site.inComment) {
-        const next = facts.usages.find(({ start }) => start > end);
-        if (next?.site.within?.end === end) hidden.names.add(next.written);
-      }
-    }
+    for (const name of innerDefinitions(facts)) hidden.names.add(name);
     if (statementsOf(facts, platform).length === 0) continue;
     for (const { kind, name, site } of facts.usages)
       if (site.quoting === 'quote' || kind === 'keyword') hidden.mentions.add(name);
@@ -117,8 +124,11 @@ export function hiddenIn(analysis: Analysis, resolver: Resolver): Hidden {
 
 /** Whether a name is one that a macro may have built, such as `find-user` from `user`. */
 export function isBuiltFrom(name: string, { stems }: Hidden): boolean {
-  const lower = name.toLowerCase().replaceAll('-', '');
-  for (const stem of stems)
-    if (lower.includes(stem.replaceAll('-', '')) && (stem.length > 2 || stem === name)) return true;
+  const lower = name.toLowerCase();
+  const [joined, words] = [lower.replaceAll('-', ''), lower.split(/[^a-z\d]+/)];
+  for (const stem of stems) {
+    if (stem.length > 2 ? joined.includes(stem.replaceAll('-', '')) : stem === lower || words.includes(stem))
+      return true;
+  }
   return false;
 }

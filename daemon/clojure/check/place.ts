@@ -1,4 +1,5 @@
 import type { AnalysedForm, Analysis, Usage } from '../analysis/facts';
+import { Lines } from '../syntax/lines';
 import type { FindingKind, Problem } from './finding';
 import type { Knowledge } from './knowledge';
 
@@ -19,3 +20,8 @@ export const problemAt = ({ form }: Place, usage: Usage, kind: FindingKind, mess
 
 /** A file may make another namespace's private vars public. */
 export const altersPrivacy = ({ analysis }: Place): boolean => /\((?:alter|reset)-meta! /.test(analysis.text);
+
+const lines = new WeakMap<Analysis, Lines>();
+
+export const linesOf = (analysis: Analysis): Lines =>
+  lines.get(analysis) ?? lines.set(analysis, new Lines(analysis.text)).get(analysis)!;

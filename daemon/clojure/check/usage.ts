@@ -9,6 +9,9 @@ import { unresolvedNamespace } from './namespaces';
 import type { Place } from './place';
 import { unresolvedAlias, unresolvedSymbol, unresolvedVar } from './unresolved';
 
+/** Each may take a search of its form and file, so one giant form is checked only this far. */
+const MAX_SUSPECTS = 2000;
+
 const isLoaded = ({ site }: Definition): boolean => !site.inComment;
 
 function checkDefined(place: Place, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
@@ -110,7 +113,7 @@ function isPlainlyRight({ knowledge, analysis, form }: Place, usage: Usage): boo
 export function checkForm(place: Place): Problem[] {
   const { knowledge, analysis, form } = place;
   const check = (at: Place, usages: readonly Usage[]): Problem[] =>
-    usages.flatMap((usage) => checkUsage(at, usage) ?? []);
+    usages.slice(0, MAX_SUSPECTS).flatMap((usage) => checkUsage(at, usage) ?? []);
   const suspects = form.facts.usages.filter((usage) => !isPlainlyRight(place, usage));
   if (!suspects.some(({ site }) => isInMacro(place, site))) return check(place, suspects);
   const facts = expandedFacts(form.facts, analysis, knowledge.resolver);
