@@ -6,6 +6,8 @@ import { startTests } from '@vitest/runner';
 
 export { afterAll, afterEach, beforeAll, beforeEach, describe, it, onTestFinished, test } from '@vitest/runner';
 
+export const vi = { stubEnv: (name: string, value: string) => void (process.env[name] = value) };
+
 const { chai } = matchers;
 for (const plugin of [matchers.JestExtend, matchers.JestChaiExpect, matchers.JestAsymmetricMatchers]) chai.use(plugin);
 
