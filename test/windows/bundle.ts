@@ -15,11 +15,10 @@ const keepDirnames: Plugin = {
     })),
 };
 
-const load = ['test/support/setup.ts', testFile].map((file) => `await import(${JSON.stringify(resolve(file))});`);
-
+// Scratch folders are not removed one by one, as the whole Wine prefix goes.
 build({
   stdin: {
-    contents: `import { runFile } from 'vitest'; runFile(${JSON.stringify(testFile)}, async () => { ${load.join(' ')} });`,
+    contents: `import { runFile } from 'vitest'; runFile('${testFile}', () => import('./${testFile}'));`,
     resolveDir: '.',
   },
   outfile,
