@@ -31,6 +31,5 @@ export async function habitsOf(project: Project, path: string): Promise<Habits> 
     room -= text.length;
     await slices.run(habits.learning(text));
   }
-  const context = index.file(path)?.analyses[0]?.context;
-  return context ? habits.seenFrom(index.resolver(path), context) : habits;
+  return habits.within({ resolver: index.resolver(path), context: index.file(path)?.analyses[0]?.context });
 }

@@ -92,7 +92,7 @@ function habitsByPath(files: Source[]) {
     if (size + text.length > MOST_LEARNED) [habits, size] = [new Habits(), 0];
     size += text.length;
     Array.from(habits.learning(text));
-    byPath.set(path, habits.seenFrom(resolver, analyses.get(path)![0].context));
+    byPath.set(path, habits.within({ resolver, context: analyses.get(path)![0].context }));
   }
   return byPath;
 }

@@ -9,7 +9,7 @@ export function closingByParinfer(text: string, { start, end }: Span, pieces: Pi
   const { success, text: inferred } = parinfer.indentMode(indent + text.slice(start, end), { forceBalance: true });
   if (!success) return;
   const counts: number[] = [];
-  for (const piece of piecesOf(inferred, { start: indent.length, end: inferred.length }, 8)) {
+  for (const piece of piecesOf(inferred, { start: indent.length, end: inferred.length })) {
     if (piece.type === 'item') counts.push(0);
     else counts[counts.length - 1] = piece.closers.length;
   }

@@ -2,8 +2,8 @@
 import type { Piece, Run } from './pieces';
 
 const COST = {
-  change: 12,
-  furtherChange: 11,
+  change: 11,
+  furtherChange: 10,
   /** To or from what the old text has in that place, inside a line and at its end. */
   restored: { inside: -9, atEnd: -5 },
   departed: { inside: 12, atEnd: 4 },

@@ -92,7 +92,7 @@ function classify(item: Item, previous: Piece | undefined): void {
 }
 
 /** The text is cut at lexemes, so every string in `span` must be closed. */
-export function piecesOf(text: string, span: Span, tabWidth: number): Piece[] {
+export function piecesOf(text: string, span: Span, tabWidth = 8): Piece[] {
   const pieces: Piece[] = [];
   const firstLineStart = text.lastIndexOf('\n', span.start) + 1;
   let lineStart = firstLineStart;

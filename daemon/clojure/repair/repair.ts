@@ -2,10 +2,12 @@
 import { Lines } from '../syntax/lines';
 import { type Form, read, type ReadError, type Span } from '../syntax/reader';
 import { applySplices, type Splice } from '../syntax/splice';
+import { aritiesIn } from './arities';
 import { type Choice, choiceFor, MAX_CANDIDATES, type Weighing } from './candidates';
 import { Habits } from './habits';
 import { type Piece, piecesOf } from './pieces';
 import { brokenRegions, type Region } from './regions';
+import { Shapes } from './shapes';
 
 export interface Evidence {
   /** The form or file that the text replaces. */
@@ -115,7 +117,8 @@ export function repair(text: string, evidence: Evidence = {}): Repair {
   }
 
   const { old = '', within, habits = new Habits(), forWriting = false } = evidence;
-  const weighing = { habits, within, forWriting, oldPieces: replacedPieces(old, text, forms) };
+  const shapes = new Shapes(aritiesIn(text, habits.surroundings));
+  const weighing = { habits, shapes, within, forWriting, oldPieces: replacedPieces(old, text, forms) };
   const choices: Choice[] = [];
   for (const region of regions) {
     const choice = choose(text, region, weighing);

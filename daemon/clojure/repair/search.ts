@@ -8,6 +8,7 @@ import type { Habits } from './habits';
 import { indentCost } from './indentation';
 import { cannotClose, isCrowded, isIncomplete, isMisplaced } from './misshapen';
 import type { Item, Piece, Run } from './pieces';
+import type { Shapes } from './shapes';
 
 export interface RunEdit {
   run: Run;
@@ -34,6 +35,7 @@ export interface Reading {
 
 export interface Options {
   habits: Habits;
+  shapes: Shapes;
   /** The indentations that the first line may have lost. */
   shifts: number[];
   /** Readings that cost this much more than one with the same future are of no interest. */
@@ -47,18 +49,20 @@ export interface Options {
 const COST = {
   surprise: 1.3,
   misshapen: 4,
-  indentation: 1.5,
+  indentation: 1.7,
   topLevelForm: 6,
   sharedTopLevelLine: 8,
   /** The most surprise that counts for a form that starts a line, whose indentation says more. */
   mostForLine: 6,
   crowded: 4,
+  /** As in `[ x`, which is what `[] x` leaves. */
+  spaceAfterOpener: 7,
   lostIndent: 4,
 };
 
 const BEAM_WIDTH = 16;
 /** Wide enough for two slips that cancel out in the bracket count. */
-const BEAM_COST = 28;
+const BEAM_COST = 30;
 /** How many closers a run may gain or lose; the last one may gain any number. */
 const REACH = 4;
 
@@ -67,7 +71,7 @@ const outlook = (reading: Reading): number => reading.cost + reading.owed;
 const holdsEdit = (collection: Collection, edit: RunEdit | undefined): boolean =>
   edit !== undefined && edit.at > collection.openedAt;
 
-function takeItem(reading: Reading, item: Item, at: number, habits: Habits): void {
+function takeItem(reading: Reading, item: Item, at: number, { habits, shapes }: Options): void {
   const { top } = reading;
   // The old text's indentation says nothing new where it stayed in its form, and is stale where that form is gone.
   const isExplained = item.wasIn === 'gone' || (item.wasIn !== undefined && item.wasIn === top.opener);
@@ -86,7 +90,7 @@ function takeItem(reading: Reading, item: Item, at: number, habits: Habits): voi
       reading.misshapen ||= holdsEdit(top, reading.lastEdit);
     }
   } else if (!top.opener) reading.cost += COST.topLevelForm;
-  reading.top = add(top, item, at, item.onFirstLine ? reading.shift : 0, habits.shapes);
+  reading.top = add(top, item, at, item.onFirstLine ? reading.shift : 0, shapes);
 }
 
 /** The fewest and the most collections that `reading` may close at `run`. */
@@ -117,7 +121,12 @@ function takeRun(
 ): void {
   const written = run.closers;
   const [fewest, most] = reachOf(reading, run, following, options);
-  if (most === 0 && !written) return void next.push(reading);
+  const { opener, last } = reading.top;
+  const leftOpen = opener && !last && !written && !run.endsLine ? COST.spaceAfterOpener : 0;
+  if (most === 0 && !written) {
+    reading.cost += leftOpen;
+    return void next.push(reading);
+  }
   let { top, cost } = reading;
   let closers = '';
   let incomplete = false;
@@ -128,7 +137,7 @@ function takeRun(
     if (fits && closers === written) {
       const { lastEdit, shift, lacking, owed } = reading;
       next.push({
-        cost,
+        cost: cost + leftOpen,
         misshapen: reading.misshapen || incompleteEdited,
         lastEdit,
         top: copy(top),
@@ -192,7 +201,7 @@ export function search(pieces: Piece[], options: Options): Reading[] {
 
   for (const [at, piece] of pieces.entries()) {
     if (piece.type === 'item') {
-      for (const reading of readings) takeItem(reading, piece, at, options.habits);
+      for (const reading of readings) takeItem(reading, piece, at, options);
       continue;
     }
     readings = prune(readings, options.margin);

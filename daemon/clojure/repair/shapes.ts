@@ -1,7 +1,8 @@
 /** What each list and collection may hold, and what it usually does. */
-import { type Arity, CORE } from '../analysis/facts';
-import { acceptsArity, standardVar } from '../analysis/standard';
+import type { Arity } from '../analysis/facts';
+import { acceptsArity } from '../analysis/standard';
 import { type Shape as MacroShape, shapeOfWritten } from '../syntax/macros';
+import type { AritiesOf } from './arities';
 import type { Collection } from './collections';
 import { hashOf, Kind, mix, type Item } from './pieces';
 import { BINDING_FORM, FAMILIES, familyOf, FORMS, type Usual } from './usual';
@@ -27,9 +28,6 @@ export interface Shape {
   most: number;
   threads: Threading | undefined;
 }
-
-/** The arities of what a head names, as it is written in the file. */
-export type AritiesOf = (head: string) => readonly Arity[] | undefined;
 
 const MOST_COUNTED = 11;
 /** How much rarer two more arguments are. */
@@ -158,7 +156,7 @@ export function vectorShape(
 ): Shape | undefined {
   if (count === 2 && role === 'method') return PARAMETERS;
   if (vector.prefix || inexact) return;
-  if (count === 2 && role === 'binder') return BINDINGS;
+  if ((count === 2 && role === 'binder') || (role === 'bindings' && last?.spelling === ':let')) return BINDINGS;
   if (count === 1) return parent?.shape.role === 'function' ? PARAMETERS : undefined;
   const followsName = count <= (head === 'fn' ? 3 : 5) && (!last?.closer || last.closer === '}');
   return followsName && role === 'function' ? PARAMETERS : undefined;
@@ -168,7 +166,7 @@ export function vectorShape(
 export class Shapes {
   private readonly calls = new Map<string, Shape>();
 
-  constructor(private readonly aritiesOf?: AritiesOf) {}
+  constructor(private readonly aritiesOf: AritiesOf) {}
 
   ofCall(head: string, parent: Shape): Shape {
     if (parent.role === 'methods') return METHOD;
@@ -191,9 +189,8 @@ export class Shapes {
   }
 
   private lookUp(head: string): Shape {
-    const own = this.aritiesOf?.(head);
     const macro = (head.startsWith(':') ? undefined : shapeOfWritten(head)) ?? 'code';
-    const limits = limitsOf(head, own ?? (standardVar(CORE, head, 'cljs') ?? standardVar(CORE, head, 'clj'))?.arities);
+    const limits = limitsOf(head, this.aritiesOf(head));
     const role = ROLES[macro] ?? 'other';
     const usual =
       FORMS.get(head) ?? (role === 'binder' ? BINDING_FORM : role === 'function' ? FORMS.get(macro) : undefined);
