@@ -1,9 +1,9 @@
-/** Prints the figures in docs/repair.md. Run it with `npx tsx test/bench/repair.ts`. */
+/** Prints the figures for text alone in docs/repair.md. Run it with `npx tsx test/bench/repair.ts`. */
 import parinfer from 'parinfer';
 import { repair } from '../../daemon/clojure/repair/repair';
 import { read } from '../../daemon/clojure/syntax/reader';
 import { heldOutLibraries, tuningLibraries } from '../support/corpus';
-import { measure, multiLineForms } from '../support/slips';
+import { measure, multiLineForms, SLIPS } from '../support/slips';
 
 function byParinfer(broken: string) {
   const { success, text } = parinfer.indentMode(broken);
@@ -26,6 +26,12 @@ console.table({
   'Three slips, Parinfer alone': measure(all, { ...fewer, slips: 3 }, byParinfer),
   'One slip, first line 4 columns short': measure(all, { ...fewer, shift: 4 }),
   'One slip inside a line': measure(all, { ...fewer, midLine: true }),
+  ...Object.fromEntries(
+    SLIPS.flatMap((only) => [
+      [`One ${only}`, measure(all, { ...fewer, only })],
+      [`One ${only} inside a line`, measure(all, { ...fewer, only, midLine: true })],
+    ]),
+  ),
 });
 
 const members = all.join('\n\n').replace(/^/gm, '  ');

@@ -3,7 +3,8 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { Lines } from '../../daemon/clojure/syntax/lines';
 import { read } from '../../daemon/clojure/syntax/reader';
-import { hasCorpus, libraries, sourcesOf } from '../support/corpus';
+import { hasCorpus, heldOutLibraries, libraries, sourcesOf } from '../support/corpus';
+import { PLACES, repairedEdits, sharesOf } from '../support/edit-slips';
 import { clojureClasspath, hasJvm } from '../support/needs';
 import { measure, multiLineForms } from '../support/slips';
 
@@ -41,5 +42,16 @@ describe.runIf(hasCorpus())('real sources', () => {
     const { exact, wrong } = measure(multiLineForms(libraries), { slips: 1, rounds: 2, seed: 3 });
     expect(exact).toBeGreaterThanOrEqual(99);
     expect(wrong).toBeLessThanOrEqual(0.2);
+  });
+
+  it('are restored, or left unwritten, when an edit drops a closer', () => {
+    const trial = { seed: 3, rounds: 4, slips: ['dropped'] };
+    const edits = heldOutLibraries.flatMap((library) => repairedEdits(sourcesOf([library]), trial));
+    const [kept, inside, atEnd] = PLACES.map((place) => sharesOf(edits.filter((edit) => edit.place === place)));
+    expect(kept.wrong).toBe(0);
+    expect(kept.restored).toBeGreaterThanOrEqual(98);
+    expect(inside.wrong).toBeLessThanOrEqual(10);
+    expect(atEnd.wrong).toBeLessThanOrEqual(0.5);
+    expect(atEnd.restored).toBeGreaterThanOrEqual(95);
   });
 });

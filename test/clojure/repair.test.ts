@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import parinfer from 'parinfer';
 import { expect, it } from 'vitest';
 import { repair } from '../../daemon/clojure/repair/repair';
 import { read } from '../../daemon/clojure/syntax/reader';
@@ -76,4 +77,21 @@ it('keeps valid text, changes only closers, and gives text that reads', () => {
     }
   });
   fc.assert(property, { seed: 1, numRuns: 5000 });
+});
+
+it('gives text with no closers the reading of Parinfer', () => {
+  const broken = '(defn f [x\n  (let [a {:b [1 2\n           :c (g x\n    (when a\n      (h a';
+  expect(repair(broken)).toMatchObject({ outcome: 'repaired', text: parinfer.indentMode(broken).text });
+});
+
+it('shows the line that each candidate changes, cut to a width', () => {
+  const result = repair(`(defn f [x]\n(str ${'x '.repeat(200)}x)`);
+  const shows = result.outcome === 'refused' ? result.candidates.map((candidate) => candidate.shows).sort() : [];
+  expect(shows).toEqual(['1: (defn f [x])', expect.stringMatching(/^2: …[x ]{150,160}\)\)$/)]);
+});
+
+it('finds a slip inside a line among thousands of sound forms', () => {
+  const sound = '  (defn g [a]\n    (str (inc a) a))\n'.repeat(1500);
+  const text = `(comment\n${sound}  (defn f [a]\n    (str (inc a) a))\n${sound}  (f 1))`;
+  expect(repair(text.replace('f [a]\n    (str (inc a)', 'f [a]\n    (str (inc a'))).toMatchObject({ text });
 });

@@ -6,14 +6,13 @@ import { repair } from '../../daemon/clojure/repair/repair';
 import { read } from '../../daemon/clojure/syntax/reader';
 import { applySplices } from '../../daemon/clojure/syntax/splice';
 import { treeOf, visitNodes } from '../../daemon/clojure/syntax/tree';
-import { closerOffsets, seeded, withoutBlanks } from './slips';
+import { closerOffsets, seeded, SLIPS, withoutBlanks } from './slips';
 
 export interface Source {
   path: string;
   text: string;
 }
 
-export const SLIPS = ['dropped', 'doubled', 'swapped'] as const;
 export const PLACES = ['kept line', 'inside a new line', "new line's end"] as const;
 
 const lineOf = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
@@ -61,16 +60,15 @@ export function slippedEdits(sources: Source[], { seed, rounds, slips = SLIPS as
   const files = sources.map((source) => rewind(source, random));
   const cases = files
     .flatMap(({ edits }) => edits)
-    .flatMap(({ path, form, old, line }) => {
+    .flatMap(({ line, ...edit }) => {
+      const { form, old } = edit;
       const [inside, atEnd] = [closerOffsets(form, true), closerOffsets(form, false)];
       const isNew = (at) => old === undefined || lineOf(form, at) === line;
       const offsets = [[...inside, ...atEnd].filter((at) => !isNew(at)), inside.filter(isNew), atEnd.filter(isNew)];
       return PLACES.flatMap((place, i) =>
         slips.flatMap((slip) =>
           sample(offsets[i], rounds, random).map((at) => ({
-            path,
-            form,
-            old,
+            ...edit,
             place,
             slip,
             broken: slipped(form, at, slip, random),

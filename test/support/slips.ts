@@ -28,6 +28,8 @@ export function closerOffsets(form: string, midLine: boolean) {
   return offsets;
 }
 
+export const SLIPS = ['dropped', 'doubled', 'swapped'] as const;
+
 export interface Trial {
   /** How many closers are dropped, doubled or swapped for another kind. */
   slips: number;
@@ -35,12 +37,14 @@ export interface Trial {
   midLine?: boolean;
   /** Indents every line but the first, as in a form copied out of a comment block. */
   shift?: number;
+  /** By default, any of the three. */
+  only?: (typeof SLIPS)[number];
   rounds: number;
   seed: number;
 }
 
 /** Damaged copies of `forms`. Slips that cancel out leave text that reads, which is no case for repair. */
-export function* damage(forms: string[], { slips, midLine = false, shift = 0, rounds, seed }: Trial) {
+export function* damage(forms: string[], { slips, midLine = false, shift = 0, only, rounds, seed }: Trial) {
   const random = seeded(seed);
   for (const form of forms) {
     const original = form.replaceAll('\n', `\n${' '.repeat(shift)}`);
@@ -52,7 +56,9 @@ export function* damage(forms: string[], { slips, midLine = false, shift = 0, ro
       let broken = original;
       for (const at of [...chosen].sort((a, b) => b - a)) {
         const closer = original[at]!;
-        const slip = ['', closer + closer, ')]}'.replace(closer, '')[random(2)]][random(3)];
+        const slip = ['', closer + closer, ')]}'.replace(closer, '')[random(2)]][
+          only ? SLIPS.indexOf(only) : random(3)
+        ];
         broken = broken.slice(0, at) + slip + broken.slice(at + 1);
       }
       if (read(broken).errors.length > 0) yield { original, broken };

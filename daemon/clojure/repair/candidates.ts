@@ -2,7 +2,7 @@
 import type { Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
 import { closingByParinfer } from './by-parinfer';
-import { breaksOff, changesUntouched, DOUBTS, lacksAllClosers, markUntouched } from './doubts';
+import { breaksOff, changesUntouched, DOUBTS, lacksAllClosers, markUntouched, mayOutliveOpener } from './doubts';
 import type { Habits } from './habits';
 import { withoutIntact } from './intact';
 import { compareWithOld } from './old-text';
@@ -81,6 +81,7 @@ function weigh(text: string, span: Span, tabWidth: number, weighing: Weighing): 
   const [best] = readings;
   if (!best || !forWriting) return { readings };
   if (lacksAll) return { readings, doubt: DOUBTS.noClosers };
+  if (mayOutliveOpener(pieces, best)) return { readings, doubt: DOUBTS.openerGone };
   // A patch that takes a form's last lines away says so itself.
   if (breaksOff(text, pieces, best, habits, oldGoesOn && !within)) return { readings, doubt: DOUBTS.brokenOff };
   return { readings, doubt: changesUntouched(best) ? DOUBTS.outside : undefined };

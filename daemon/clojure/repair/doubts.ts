@@ -9,6 +9,7 @@ export const DOUBTS = {
   tie: 'More than one repair is plausible.',
   noClosers: 'It has no closers at all, so only its indentation says what it means.',
   brokenOff: 'It seems to break off before its end.',
+  openerGone: 'The edit took an opener away, and its closer may be the one too many.',
   outside: 'The edit unbalances the form, and the likeliest repair lies outside what it wrote.',
 };
 
@@ -32,6 +33,12 @@ export function changesUntouched({ lastEdit }: Reading): boolean {
   for (let edit = lastEdit; edit; edit = edit.previous) if (edit.run.untouched) return true;
   return false;
 }
+
+/** Whether the reading removes a closer, in a form that has lost the opener around some of its old lines. */
+export const mayOutliveOpener = (pieces: Piece[], { lastEdit }: Reading): boolean =>
+  lastEdit !== undefined &&
+  lastEdit.closers.length < lastEdit.run.closers.length &&
+  pieces.some((piece) => piece.type === 'item' && piece.startsLine && piece.wasIn === 'gone');
 
 export const lacksAllClosers = (pieces: Piece[]): boolean =>
   pieces.every((piece) => piece.type === 'item' || !piece.closers) &&

@@ -57,10 +57,15 @@ const COST = {
   crowded: 4,
   /** As in `[ x`, which is what `[] x` leaves. */
   spaceAfterOpener: 7,
+  /** An old line whose form is gone, in a new form that was written as closed. */
+  adopted: 8,
   lostIndent: 4,
 };
 
 const BEAM_WIDTH = 16;
+/** Past this many pieces the beam narrows, so that a huge form does not hold the daemon up for long. */
+const MANY_PIECES = 4000;
+const NARROW_WIDTH = 4;
 /** Wide enough for two slips that cancel out in the bracket count. */
 const BEAM_COST = 30;
 /** How many closers a run may gain or lose; the last one may gain any number. */
@@ -70,6 +75,9 @@ const outlook = (reading: Reading): number => reading.cost + reading.owed;
 
 const holdsEdit = (collection: Collection, edit: RunEdit | undefined): boolean =>
   edit !== undefined && edit.at > collection.openedAt;
+
+const wasReopened = (collection: Collection, edit: RunEdit | undefined): boolean =>
+  holdsEdit(collection, edit) && edit!.closers.length < edit!.run.closers.length;
 
 function takeItem(reading: Reading, item: Item, at: number, { habits, shapes }: Options): void {
   const { top } = reading;
@@ -84,6 +92,7 @@ function takeItem(reading: Reading, item: Item, at: number, { habits, shapes }: 
   if (top.opener && !isHidden(top, item)) {
     reading.cost +=
       COST.surprise * Math.min(habits.surpriseOf(top, item), item.startsLine ? COST.mostForLine : Infinity);
+    if (item.wasIn === 'gone' && item.startsLine && wasReopened(top, reading.lastEdit)) reading.cost += COST.adopted;
     if (isCrowded(top, item)) reading.cost += COST.crowded;
     if (isMisplaced(top, item) && item.wasIn !== top.opener) {
       reading.cost += COST.misshapen;
@@ -169,13 +178,13 @@ function takeRun(
 }
 
 /** Keeps the best readings. Of those with the same future, only rivals within the margin can matter. */
-function prune(readings: Reading[], margin: number): Reading[] {
+function prune(readings: Reading[], margin: number, width: number): Reading[] {
   if (readings.length < 2) return readings;
   readings.sort((a, b) => outlook(a) - outlook(b));
   const kept: Reading[] = [];
   const identities: number[] = [];
   for (const reading of readings) {
-    if (kept.length === BEAM_WIDTH || outlook(reading) > outlook(readings[0]!) + BEAM_COST) break;
+    if (kept.length === width || outlook(reading) > outlook(readings[0]!) + BEAM_COST) break;
     const identity = identityOf(reading.top) + reading.shift;
     const twin = identities.indexOf(identity);
     if (twin >= 0 && outlook(reading) >= outlook(kept[twin]!) + margin) continue;
@@ -188,6 +197,7 @@ function prune(readings: Reading[], margin: number): Reading[] {
 /** The complete readings of `pieces`, cheapest first. */
 export function search(pieces: Piece[], options: Options): Reading[] {
   const lacking = lackOf(pieces);
+  const width = pieces.length > MANY_PIECES ? NARROW_WIDTH : BEAM_WIDTH;
   const column = pieces[0]?.type === 'item' ? pieces[0].column : 0;
   let readings = [0, ...options.shifts].map((shift): Reading => ({
     cost: shift === 0 ? 0 : COST.lostIndent,
@@ -204,7 +214,7 @@ export function search(pieces: Piece[], options: Options): Reading[] {
       for (const reading of readings) takeItem(reading, piece, at, options);
       continue;
     }
-    readings = prune(readings, options.margin);
+    readings = prune(readings, options.margin, width);
     const next: Reading[] = [];
     const ceiling = options.closing || !readings[0] ? Infinity : outlook(readings[0]) + BEAM_COST;
     const following = pieces[at + 1] as Item | undefined;
