@@ -102,6 +102,7 @@ describe('renaming a var', () => {
     );
     await renames({
       'a.clj': '(ns a)\n(defprotocol P («f|sum» [x]))\n(extend String P {:«f|sum» (fn [x] (:f x))})\n',
+      'c.clj': "(ns c (:use a))\n(defmacro m [] `(reify P (~'«f|sum» [x#])))\n",
       'b.clj': '(ns b (:require [a]))\n(defrecord R [] a/P («f|sum» [x] (a/«f|sum» x)))\n',
     });
   });

@@ -42,22 +42,10 @@ export interface Refactoring {
   rewrites: Rewrite[];
   doubts: Doubt[];
   /** The new name of each var and type. */
-  renamed(name: VarName): VarName;
+  renamed: (name: VarName) => VarName;
   /** Finds what may be the old name in text that is not code. `isNear` says that the file also has it as code. */
-  mentions(isNear: boolean): RegExp;
+  mentions: (isNear: boolean) => RegExp;
   note?: string;
-}
-
-/** Work that can be paused wherever it yields, so that a large project holds up no other. */
-export type Pausable<Result> = Generator<void, Result>;
-
-export function* mapPausing<Item, Result>(items: Iterable<Item>, work: (item: Item) => Result): Pausable<Result[]> {
-  const results: Result[] = [];
-  for (const item of items) {
-    results.push(work(item));
-    yield;
-  }
-  return results;
 }
 
 export interface Occurrence {

@@ -9,11 +9,11 @@ import {
   isQuotedWord,
   mainPlatforms,
   occurrencesIn,
-  type Pausable,
   type Place,
   placeName,
   type Refactoring,
 } from './codebase';
+import type { Steps } from '../syntax/steps';
 
 type Meanings = Map<string, Place[]>;
 
@@ -21,7 +21,7 @@ type Meanings = Map<string, Place[]>;
 const counts = (usage: Usage): boolean =>
   usage.role !== 'libspec' && usage.written !== 'ns' && usage.written !== 'declare' && !isQuotedWord(usage);
 
-function* meaningsIn(codebase: Codebase, paths: Set<string>, renamed: (name: VarName) => VarName): Pausable<Meanings> {
+function* meaningsIn(codebase: Codebase, paths: Set<string>, renamed: (name: VarName) => VarName): Steps<Meanings> {
   const meanings: Meanings = new Map();
   for (const file of codebase.files.filter(({ path }) => paths.has(path))) {
     for (const { usage, resolved } of occurrencesIn(codebase, file, counts)) {
@@ -37,7 +37,7 @@ function* meaningsIn(codebase: Codebase, paths: Set<string>, renamed: (name: Var
   return meanings;
 }
 
-export function* requireSameMeanings(before: Codebase, after: Codebase, refactoring: Refactoring): Pausable<void> {
+export function* requireSameMeanings(before: Codebase, after: Codebase, refactoring: Refactoring): Steps<void> {
   const { rewrites } = refactoring;
   const paths = new Set(rewrites.flatMap(({ file, moveTo }) => [file.path, moveTo ?? file.path]));
   const now = yield* meaningsIn(after, paths, (name) => name);

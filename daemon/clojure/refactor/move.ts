@@ -13,14 +13,13 @@ import { formsIn, pathTo, treeOf } from '../syntax/tree';
 import { keepingAlignment } from './align';
 import { addingAfter, blocksOf, removing } from './blocks';
 import { clashIn, filesSeeingAllOf } from './clashes';
-import type { Codebase, CodeFile, Doubt, Occurrence, Pausable, Refactoring, Rewrite } from './codebase';
+import type { Codebase, CodeFile, Doubt, Occurrence, Refactoring, Rewrite } from './codebase';
 import {
   definitionsIn,
   fullName,
   isQuotedWord,
   listed,
   mainPlatforms,
-  mapPausing,
   occurrencesIn,
   placeName,
   siblingPath,
@@ -31,6 +30,7 @@ import { anyOf, asWord, reflectionsIn } from './mentions';
 import type { Moving } from './moving';
 import { References } from './references';
 import { agreed, respelled, Respelling } from './respell';
+import { mapInSteps, type Steps } from '../syntax/steps';
 
 const endingOf = (path: string): string => path.slice(path.lastIndexOf('.'));
 const byStart = (a: Span, b: Span): number => a.start - b.start || a.end - b.end;
@@ -87,13 +87,13 @@ class Move {
       );
   }
 
-  *plan(): Pausable<Refactoring> {
+  *plan(): Steps<Refactoring> {
     const { moving, destination, to } = this;
     this.refuseClashes();
     this.refuseSplitPrivates();
     const files = new Set([destination, moving.file, ...this.callers.map(({ file }) => file)]);
     return {
-      rewrites: yield* mapPausing(files, (file) => this.rewrite(file)),
+      rewrites: yield* mapInSteps(files, (file) => this.rewrite(file)),
       doubts: [...this.doubts, ...reflectionsIn(moving.file)],
       renamed: (name) => (moving.includes(name) ? { ...name, namespace: to } : name),
       mentions: () => anyOf([...moving.names].map((name) => asWord(fullName({ namespace: moving.namespace, name })))),
@@ -256,5 +256,5 @@ class Move {
   }
 }
 
-export const moveForms = (codebase: Codebase, moving: Moving, to: string): Pausable<Refactoring> =>
+export const moveForms = (codebase: Codebase, moving: Moving, to: string): Steps<Refactoring> =>
   new Move(codebase, moving, to).plan();

@@ -8,10 +8,11 @@ import type { Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
 import { formsIn, pathTo, treeOf } from '../syntax/tree';
 import { keepingAlignment } from './align';
-import type { Codebase, CodeFile, Doubt, Pausable, Refactoring, Rewrite } from './codebase';
-import { distinct, mapPausing, pathOfNamespace, siblingPath } from './codebase';
+import type { Codebase, CodeFile, Doubt, Refactoring, Rewrite } from './codebase';
+import { distinct, pathOfNamespace, siblingPath } from './codebase';
 import { keywordPrefixesIn } from './keywords';
 import { anyOf, asCode, asWord } from './mentions';
+import { mapInSteps, type Steps } from '../syntax/steps';
 
 const folderOf = (namespace: string): string => pathOfNamespace(namespace).replace(/[^/]+$/, '');
 
@@ -35,7 +36,7 @@ class NamespaceRenaming {
     );
   }
 
-  *plan(): Pausable<Refactoring> {
+  *plan(): Steps<Refactoring> {
     const { codebase, from, to } = this;
     const taken = codebase.files.find((file) => hasNamespace(file, to));
     if (taken) {
@@ -47,7 +48,7 @@ class NamespaceRenaming {
     const lastPart = from.slice(from.lastIndexOf('.') + 1);
     const spelling = codebase.files.filter(({ text }) => text.includes(lastPart) || text.includes(packageOf(lastPart)));
     return {
-      rewrites: (yield* mapPausing(spelling, (file) => this.rewrite(file))).filter(({ count }) => count > 0),
+      rewrites: (yield* mapInSteps(spelling, (file) => this.rewrite(file))).filter(({ count }) => count > 0),
       doubts: this.doubts,
       renamed: (name) => (name.namespace === from ? { ...name, namespace: to } : name),
       mentions: () =>
@@ -153,5 +154,5 @@ class NamespaceRenaming {
   }
 }
 
-export const renameNamespace = (codebase: Codebase, from: string, to: string): Pausable<Refactoring> =>
+export const renameNamespace = (codebase: Codebase, from: string, to: string): Steps<Refactoring> =>
   new NamespaceRenaming(codebase, from, to).plan();

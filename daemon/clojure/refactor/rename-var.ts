@@ -5,18 +5,10 @@ import { formAt, isLocal, nameSpan, qualifierSpan, usagesIn } from '../analysis/
 import type { Splice } from '../syntax/splice';
 import { keepingAlignment } from './align';
 import { clashIn, filesSeeingAllOf } from './clashes';
-import type { Codebase, CodeFile, Defined, Doubt, Occurrence, Pausable, Refactoring } from './codebase';
-import {
-  definitionsIn,
-  distinct,
-  fullName,
-  isQuotedWord,
-  listed,
-  mapPausing,
-  occurrencesIn,
-  placeName,
-} from './codebase';
+import type { Codebase, CodeFile, Defined, Doubt, Occurrence, Refactoring } from './codebase';
+import { definitionsIn, distinct, fullName, isQuotedWord, listed, occurrencesIn, placeName } from './codebase';
 import { anyOf, asCode, asWord, reflectionsIn } from './mentions';
+import { mapInSteps, type Steps } from '../syntax/steps';
 
 /** Each var that is renamed, by its full name, with its new name. */
 type NewNames = Map<string, string>;
@@ -89,24 +81,24 @@ class VarRenaming {
     this.newNames = newNamesFor(codebase, this.defined, target, to);
   }
 
-  *plan(): Pausable<Refactoring> {
+  *plan(): Steps<Refactoring> {
     const { codebase, target, newNames } = this;
     const own = this.defined.filter(({ definition }) => newNames.has(fullName(definition)));
     const oldNames = new Set(own.map(({ definition }) => definition.name));
     const spelling = codebase.files.filter(({ text }) => text.includes(target.name));
-    const namesakes = (yield* mapPausing(spelling, (file) =>
+    const namesakes = (yield* mapInSteps(spelling, (file) =>
       occurrencesIn(codebase, file, ({ name }) => oldNames.has(name)),
     )).flat();
     const occurrences = namesakes.filter(({ resolved }) => resolved.definition && newNames.has(fullName(resolved)));
     this.refuseClashes(own, occurrences);
-    yield* mapPausing(occurrences, (occurrence) => this.renameUsage(occurrence));
+    yield* mapInSteps(occurrences, (occurrence) => this.renameUsage(occurrence));
     for (const defined of own) this.renameDefinition(defined);
     this.refuseSharedTokens(
       namesakes.filter(({ resolved }) => resolved.definition && !newNames.has(fullName(resolved))),
     );
     const isMethod = own.some(({ definition }) => definition.kind === 'protocol-method');
     return {
-      rewrites: yield* mapPausing(this.changes, ([file, changes]) => {
+      rewrites: yield* mapInSteps(this.changes, ([file, changes]) => {
         const splices = distinct(changes);
         return { file, splices: keepingAlignment(file.text, splices), count: splices.length };
       }),
@@ -129,7 +121,9 @@ class VarRenaming {
     const span = nameSpan(usage);
     // It is referred under another name, which stays.
     if (file.text.slice(span.start, span.end) !== resolved.name) return;
-    const isChanged = !isQuotedWord(usage);
+    // A macro that implements a method must quote its name, as in `(~'price [this] …)`.
+    const isImplemented = resolved.definition?.kind === 'protocol-method' && file.text.endsWith("(~'", usage.start);
+    const isChanged = isImplemented || !isQuotedWord(usage);
     if (isChanged) this.change(file, { ...span, text: this.newNames.get(fullName(resolved))! });
     // No macro binds a qualified name.
     const isSure = isBare(usage) ? !this.codebase.resolver(file.path).isUnsure(usage) : usage.site.quoting !== 'quote';
@@ -186,5 +180,5 @@ class VarRenaming {
   }
 }
 
-export const renameVar = (codebase: Codebase, target: VarName, to: string): Pausable<Refactoring> =>
+export const renameVar = (codebase: Codebase, target: VarName, to: string): Steps<Refactoring> =>
   new VarRenaming(codebase, target, to).plan();

@@ -7,6 +7,7 @@ import { Moving } from '../../clojure/refactor/moving';
 import { clojureSymbol, defineTool, namespaceName } from '../tool';
 import { batchInput, batchTool } from './after-edit';
 import { codebaseOf, findVar, refactor, REFACTORING_RETURNS } from './refactoring';
+import { indexOf } from '../project/indexed';
 
 const MAX_SYMBOLS = 1000;
 
@@ -32,7 +33,7 @@ export const move = defineTool({
   whenCut: 'The summary covers all of it.',
   returns: REFACTORING_RETURNS,
   async run({ symbols, to, ...options }, call) {
-    const index = await call.project.index({ progress: (message) => call.progress(message) });
+    const index = await indexOf(call);
     const targets = symbols.map((symbol) => findVar(index, symbol).definition);
     const sources = new Set(targets.map(({ namespace }) => namespace));
     if (sources.size > 1)

@@ -3,8 +3,8 @@ import { closest } from 'fastest-levenshtein';
 import { Failure } from '../../../protocol/failure';
 import { countNewlines, lineEndAt, lineStartAt } from '../../clojure/edit/code-text';
 import { refuseStandIn } from '../../clojure/refactor/clashes';
-import type { Codebase, Defined, Doubt, Pausable, Refactoring, Rewrite } from '../../clojure/refactor/codebase';
-import { definitionsIn, fullName, listed, mapPausing } from '../../clojure/refactor/codebase';
+import type { Codebase, Defined, Doubt, Refactoring, Rewrite } from '../../clojure/refactor/codebase';
+import { definitionsIn, fullName, listed } from '../../clojure/refactor/codebase';
 import { requireSameMeanings } from '../../clojure/refactor/meanings';
 import { mentionsIn } from '../../clojure/refactor/mentions';
 import { applySplices } from '../../clojure/syntax/splice';
@@ -16,6 +16,7 @@ import { type Call, plural } from '../tool';
 import { afterEdit, type BatchOptions } from './after-edit';
 import { plainText } from '../../project/files/plain-text';
 import { unignoredPaths } from '../../project/files/survey';
+import { mapInSteps, type Steps } from '../../clojure/syntax/steps';
 
 const MAX_DOUBTS = 20;
 const EXCERPT_REACH = 50;
@@ -102,9 +103,9 @@ async function doubtsOf(call: Call, codebase: Codebase, refactoring: Refactoring
   const slices = new Slices();
   const doubts = [
     refactoring.doubts,
-    ...(await slices.run(mapPausing(codebase.files, (file) => mentionsIn(file, refactoring)))),
+    ...(await slices.run(mapInSteps(codebase.files, (file) => mentionsIn(file, refactoring)))),
     ...(await slices.run(
-      mapPausing(others, (path) => mentionsIn({ path, text: plainText(path) ?? '', analyses: [] }, refactoring)),
+      mapInSteps(others, (path) => mentionsIn({ path, text: plainText(path) ?? '', analyses: [] }, refactoring)),
     )),
   ].flat();
   const listOf = (isChanged: boolean): string[] => {
@@ -121,7 +122,7 @@ async function doubtsOf(call: Call, codebase: Codebase, refactoring: Refactoring
 export interface Request {
   /** Such as `Renamed a to b`. */
   title: string;
-  plan: Pausable<Refactoring>;
+  plan: Steps<Refactoring>;
   /** Throws if the project as it would be is not acceptable. */
   inspect?(after: Codebase): void;
 }

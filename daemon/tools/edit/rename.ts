@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
-import { type Codebase, fullName, type Pausable, type Refactoring } from '../../clojure/refactor/codebase';
+import { type Codebase, fullName, type Refactoring } from '../../clojure/refactor/codebase';
 import { renameNamespace } from '../../clojure/refactor/rename-namespace';
 import { renameVar } from '../../clojure/refactor/rename-var';
 import { isNamespaceName } from '../../clojure/syntax/literal';
@@ -9,13 +9,15 @@ import type { ProjectIndex } from '../../project/model/project-index';
 import { clojureSymbol, defineTool } from '../tool';
 import { batchInput, batchTool } from './after-edit';
 import { codebaseOf, findVar, refactor, REFACTORING_RETURNS, requireOneSubproject } from './refactoring';
+import type { Steps } from '../../clojure/syntax/steps';
+import { indexOf } from '../project/indexed';
 
 const isName = (name: string): boolean =>
   isNamespaceName(name) &&
   treeOf(name, { start: 0, end: name.length }).tag === 'symbol' &&
   !/^[%&]|[.#]$|\.\./.test(name);
 
-function planFor(codebase: Codebase, index: ProjectIndex, symbol: string, to: string): Pausable<Refactoring> {
+function planFor(codebase: Codebase, index: ProjectIndex, symbol: string, to: string): Steps<Refactoring> {
   const files = index.filesOf(symbol);
   if (files.length > 0) {
     requireOneSubproject(
@@ -51,7 +53,7 @@ export const rename = defineTool({
   whenCut: 'The summary covers all of it.',
   returns: REFACTORING_RETURNS,
   async run({ symbol, to, ...options }, call) {
-    const index = await call.project.index({ progress: (message) => call.progress(message) });
+    const index = await indexOf(call);
     const plan = planFor(codebaseOf(call, index), index, symbol, to);
     return refactor(call, index, { title: `Renamed ${symbol} to ${to}`, plan }, options);
   },
