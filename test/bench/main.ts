@@ -1,6 +1,7 @@
 // `make bench`, or `make bench ONLY="edits start"` for some parts.
 import { Home, removeScratches } from '../support/product';
 import { CHECK } from './check';
+import { coldEvaluation } from './cold-evaluation';
 import { FIND } from './find';
 import { largeEdits } from './large-edits';
 import { table } from './measure';
@@ -11,7 +12,16 @@ import { tools } from './tools';
 
 async function main(only: string[]) {
   table('Work', 'calva-bd', 'Beside', 'Ratio', 'Goal');
-  for (const [name, measure] of Object.entries({ ...PEERS, ...CHECK, ...FIND, rings, largeEdits, tasks, tools })) {
+  for (const [name, measure] of Object.entries({
+    ...PEERS,
+    ...CHECK,
+    ...FIND,
+    coldEvaluation,
+    rings,
+    largeEdits,
+    tasks,
+    tools,
+  })) {
     if (only.length > 0 && !only.includes(name)) continue;
     const home = new Home();
     await measure(home).finally(() => home.dispose());

@@ -107,6 +107,7 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
 
     test('errors are described even when the user has redefined core names', async () => {
       await it.agent.evaluate('(def first 1) (def str 2)');
+      await it.home.cli(['restart']);
       expect((await it.agent.evaluate('(throw (ex-info "outer" {} (ex-info "inner" {:a 1})))')).error).toMatch(
         /inner\nex-data: \{:a 1\}/,
       );

@@ -162,3 +162,13 @@ describe.runIf(hasJvm())('on the JVM, where each caller has its own session', ()
     expect(updates[0]).toBe(1);
   });
 });
+
+describe.runIf(hasJvm())('on the JVM that lets nREPL attach its agent', () => {
+  const it = served({}, (dir) => startJvm(dir, ['-Djdk.attach.allowAttachSelf']));
+
+  test('a busy loop is stopped, on any Java', async () => {
+    await it.agent.evaluate('(def n (atom 0))');
+    expect((await it.agent.evaluate('(loop [] (swap! n inc) (recur))', { timeoutMs: 300 })).status).toBe('interrupted');
+    expect((await it.agent.evaluate('(let [a @n] (Thread/sleep 100) (= a @n))')).result).toBe('true');
+  });
+});

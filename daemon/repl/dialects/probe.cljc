@@ -1,9 +1,10 @@
+;; It runs in the user's namespace, so the core names that people take for their own are qualified.
 #?(:bb
    {:dialect :bb
     :pid (.pid (java.lang.ProcessHandle/current))
     :directory (System/getProperty "user.dir")
-    :names (vec (.list (java.io.File. ".")))
-    :classPath (vec (some-> (babashka.classpath/get-classpath) not-empty (.split java.io.File/pathSeparator)))}
+    :names (clojure.core/take 200 (.list (java.io.File. ".")))
+    :classPath (clojure.core/vec (some-> (babashka.classpath/get-classpath) not-empty (.split java.io.File/pathSeparator)))}
    :org.babashka/nbb
    (let [history {#'*1 *1, #'*2 *2, #'*3 *3}
          restore! #(doseq [[v value] history] (alter-var-root v (constantly value)))]
@@ -12,21 +13,21 @@
      {:dialect :nbb
       :pid js/process.pid
       :directory (js/process.cwd)
-      :names (vec (.readdirSync (js/require "fs") "."))
-      :classPath (vec (.split (nbb.classpath/get-classpath) (.-delimiter (js/require "path"))))
+      :names (clojure.core/take 200 (.readdirSync (js/require "fs") "."))
+      :classPath (clojure.core/vec (.split (nbb.classpath/get-classpath) (.-delimiter (js/require "path"))))
       :startedAt (js/Math.floor js/performance.timeOrigin)})
    :squint {} :cherry {} :joyride {} :scittle {} :lpy {} :cljr {}
    :cljs {:dialect :shadow}
    :clj
    {:dialect :clj
     :directory (System/getProperty "user.dir")
-    :names (vec (.list (java.io.File. ".")))
-    :classPath (let [loaders (take-while some? (iterate #(.getParent ^ClassLoader %) (clojure.lang.RT/baseLoader)))
+    :names (clojure.core/take 200 (.list (java.io.File. ".")))
+    :classPath (let [loaders (take-while some? (clojure.core/iterate #(.getParent ^ClassLoader %) (clojure.lang.RT/baseLoader)))
                      added (mapcat #(when (instance? java.net.URLClassLoader %) (.getURLs ^java.net.URLClassLoader %))
                                    loaders)
-                     folders (enumeration-seq (.getResources ^ClassLoader (first loaders) ""))]
-                 (into (vec (.split (System/getProperty "java.class.path") java.io.File/pathSeparator))
-                       (for [^java.net.URL url (concat folders added) :when (= "file" (.getProtocol url))]
-                         (try (str (java.io.File. (.toURI url))) (catch Exception _ (.getPath url))))))
+                     folders (enumeration-seq (.getResources ^ClassLoader (clojure.core/first loaders) ""))]
+                 (clojure.core/into (clojure.core/vec (.split (System/getProperty "java.class.path") java.io.File/pathSeparator))
+                       (for [^java.net.URL url (clojure.core/concat folders added) :when (= "file" (.getProtocol url))]
+                         (try (clojure.core/str (java.io.File. (.toURI url))) (catch Exception _ (.getPath url))))))
     :startedAt (.getStartTime (java.lang.management.ManagementFactory/getRuntimeMXBean))}
    :default {})

@@ -7,8 +7,11 @@
 ;; A function of a frame's class or name, its file and its line, that gives the line that the code has now.
 (defonce current-line (atom (fn [_name _file line] line)))
 
+(defn- cause-of [e]
+  #?(:cljs (some-> e (aget "cause")) :default (when e (.getCause ^Throwable e))))
+
 (defn- causes-of [e]
-  (take 50 (take-while some? (iterate #?(:cljs #(or (ex-cause %) (.-cause %)) :default ex-cause) e))))
+  (take 50 (take-while some? (iterate cause-of e))))
 
 (defn- from-compiler? [data]
   (or (:clojure.error/phase data) (:clojure.error/line data) (#{:sci/error :sci.error/parse} (:type data))))
@@ -18,7 +21,7 @@
         own-data (when-not (from-compiler? data) (not-empty data))]
     {:type #?(:cljs (if data "ExceptionInfo" (when (instance? js/Error e) (.-name e)))
               :default (.getName (class e)))
-     :message (or (ex-message e) #?(:cljs (str e) :default nil))
+     :message #?(:cljs (or (ex-message e) (str e)) :default (.getMessage ^Throwable e))
      :data (when own-data
              ;; Lazy data may throw in its turn.
              (try (print/limited own-data {:length 25 :level 5})
@@ -75,7 +78,7 @@
 
 (defn describe [e]
   (let [causes (causes-of e)
-        wrapper? #(and (from-compiler? (ex-data %)) (ex-cause %))
+        wrapper? #(and (from-compiler? (ex-data %)) (cause-of %))
         place (->> (reverse causes)
                    (map ex-data)
                    (filter #(and (from-compiler? %) (or (:clojure.error/line %) (:line %))))
