@@ -92,7 +92,7 @@ export async function locate(project: Project, given: string, indexed: () => Pro
     const index = await indexed();
     const file =
       fileInIndex(index, written) ?? byNamespace(index, written) ?? (line && byFileName(project, index, written));
-    if (file) return { ...file, line, endLine };
+    if (file && project.mayShow(file.path)) return { ...file, line, endLine };
     const looksLikeNamespace = isNamespaceName(written) && written.includes('.') && !/\.\w{1,4}$/.test(written);
     throw looksLikeNamespace ? unknownNamespace(index, written) : error;
   }

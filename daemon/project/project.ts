@@ -51,6 +51,15 @@ export class Project {
     }
   }
 
+  /**
+   * Whether a file of the index may be quoted. A build file or a link can bring in sources from anywhere, and a cloned
+   * project must not widen access; but what a REPL has on its class path is a dependency, and may be read.
+   */
+  mayShow(path: string): boolean {
+    const isOnClassPath = (entry: string): boolean => isInside(entry, path) || path.startsWith(`${entry}:`);
+    return isInside(this.folder, path) || this.classPath.entries.some(isOnClassPath) || this.has(path);
+  }
+
   display(path: string): string {
     return displayPath(this.folder, path);
   }
@@ -96,12 +105,17 @@ export class Project {
     this.idleTimer = setTimeout(() => this.close(), INDEX_IDLE_MS).unref();
     const indexer = (this.indexer ??= new Indexer(this.folder));
     const isOurs = (path: string): boolean => isInside(this.folder, path) || indexer.current.file(path) !== undefined;
-    const unsaved = await unsavedTexts(this.host.windows(), isOurs);
     const progress = (message: string): void => this.waiting.forEach((caller) => caller.progress?.(message));
-    return indexer.refresh({ unsaved, classPath, progress }).catch((error: unknown) => {
+    const countOpen = (): number =>
+      this.host.windows().flatMap(({ documents }) => [...documents].filter(isOurs)).length;
+    const open = countOpen();
+    const unsaved = await unsavedTexts(this.host.windows(), isOurs);
+    const index = await indexer.refresh({ unsaved, classPath, progress }).catch((error: unknown) => {
       this.dropIndex();
       throw error;
     });
+    // The refresh may have brought in a file from outside the folder that a window has open.
+    return countOpen() > open ? this.refresh(classPath) : index;
   }
 
   private dropIndex(): void {

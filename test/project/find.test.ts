@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { write } from '../support/product';
+import { scratch, write } from '../support/product';
 import { served } from '../support/served';
+import { openWindow } from '../support/window';
 
 const lines = (...all: string[]) => all.join('\n');
 
@@ -92,6 +93,8 @@ describe('clojure_find', () => {
     [{ symbol: 'price' }, ['shop.cart/price: 1 definition, 2 uses']],
     [{ symbol: 'reduce' }, ['clojure.core/reduce: 0 definitions, 1 use']],
     [{ symbol: 'shop.cart', paths: ['shop.api'] }, ['shop.cart: 0 definitions, 7 uses']],
+    [{ symbol: '.toString' }, ['".toString": 0 lines']],
+    [{ symbol: 'cart/->Item' }, ['shop.cart/->Item: 1 definition, 1 use']],
     [{ symbol: 'chekout' }, ['chekout: 0 definitions, 0 uses. Did you mean shop.api/checkout?']],
   ])('%j', async (input, headings) => {
     expect((await find(input)).match(/(?<=^;; ).*/gm)).toEqual(headings);
@@ -119,6 +122,28 @@ describe('clojure_find', () => {
     [{ text: 'a', paths: ['/etc'] }, 'no Clojure file in /etc'],
     [{ text: 'a', dependencies: true }, 'no REPL'],
   ])('refuses %j', async (input, error) => expect(await find(input)).toContain(error));
+
+  test("sees a window's unsaved text for as long as the window has it", async () => {
+    const window = await openWindow(it.home, [it.dir]);
+    await window.type(join(it.dir, 'src/shop/api.clj'), '(ns shop.api)\n(def typed 1)');
+    expect(await find({ symbol: 'typed' })).toContain('src/shop/api.clj\n2 (def typed 1)');
+    window.close();
+    await expect.poll(() => find({ symbol: 'typed' }), { timeout: 15_000 }).toContain('0 definitions');
+  });
+
+  test('quotes nothing from outside the workspace that only a build file names', async () => {
+    const outside = write(scratch(), { 'secret.clj': '(ns secret) (def password "hunter2")' });
+    const agent = await it.home.connect(write(scratch(), { 'deps.edn': `{:paths [${JSON.stringify(outside)}]}` }));
+    const replies = [
+      await agent.call('clojure_find', { text: 'hunter' }),
+      await agent.call('clojure_find', { symbol: 'password', paths: [outside] }),
+      await agent.call('clojure_read_forms', { filePath: 'secret', names: ['password'] }),
+      await agent.call('clojure_read_forms', { filePath: join(outside, 'secret.clj:1') }),
+      await agent.call('clojure_symbol_info', { clojureSymbol: 'secret/password', source: true }),
+    ];
+    expect(replies.map(({ text }) => text).join()).not.toContain('hunter2');
+    expect(replies[0].text).toContain('Not searched, as they are outside the workspace');
+  });
 
   test('pages without losing a row, and the command prints them all', async () => {
     const uses = Array.from({ length: 1500 }, (_, i) => `(def v${i} [many many])`);

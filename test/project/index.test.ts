@@ -2,6 +2,7 @@ import { appendFileSync, linkSync, mkdirSync, renameSync, rmSync, symlinkSync, u
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Watcher } from '../../daemon/project/files/watcher';
+import { Analyser } from '../../daemon/project/model/source-file';
 import { Project } from '../../daemon/project/project';
 import { project, scratch, write } from '../support/product';
 
@@ -37,7 +38,9 @@ describe('the files of a folder', () => {
       'tools/.gitignore': '*.clj\n!kept.clj',
       'tools/kept.clj': '',
       'tools/dropped.clj': '',
-      'vendor/other/.git': '',
+      'vendor/module/.git': 'gitdir: ../../.git/modules/module',
+      'vendor/module/a.clj': '',
+      'vendor/other/.git': 'gitdir: ../../.git/worktrees/other',
       'vendor/other/a.clj': '',
       'package.json': '{}',
       'node_modules/lib/a.cljs': '',
@@ -48,6 +51,7 @@ describe('the files of a folder', () => {
       'src/app/adapter/out/db.clj',
       'target/classes/app/generated.clj',
       'tools/kept.clj',
+      'vendor/module/a.clj',
     ]);
   });
 
@@ -105,6 +109,33 @@ it('gives a namespace the file that the class path, or else the subproject, give
   expect(fileOf('clj', { classPath: [join(dir, 'env/test')] })).toBe('env/test/app/env.clj');
   expect(fileOf('clj', { from: join(dir, 'web/src/app/main.clj') })).toBe('web/src/app/env.cljc');
   expect(fileOf('cljs', {})).toBe('web/src/app/env.cljc');
+});
+
+it.skipIf(process.platform === 'win32')('follows a link in a source root, but shows nothing behind it', async () => {
+  const [dir, outside] = [project({ 'src/a.clj': '(ns a)' }), write(scratch(), { 'b.clj': '(ns shared.b)' })];
+  symlinkSync(outside, join(dir, 'src/shared'));
+  const opened = open(dir);
+  const { path } = (await opened.index()).fileOf('shared.b', 'clj')!;
+  expect([path, opened.mayShow(path)]).toEqual([join(outside, 'b.clj'), false]);
+  rmSync(join(dir, 'src/shared'));
+  expect((await opened.index()).namespaces).toEqual(['a']);
+});
+
+it('reports the progress of a long refresh, and drops an idle index', async () => {
+  vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const dir = project({ 'src/a.clj': '(ns a)', 'src/b.clj': '(ns b)' });
+  const opened = open(dir);
+  const { analyse } = Analyser.prototype;
+  vi.spyOn(Analyser.prototype, 'analyse').mockImplementation(function (this: Analyser, ...args) {
+    vi.advanceTimersByTime(2000);
+    return analyse.apply(this, args);
+  });
+  const messages: string[] = [];
+  const first = await opened.index({ progress: (message) => messages.push(message) });
+  expect(messages.at(-1)).toMatch(/^Indexing the project: \d of 3 files$/);
+  vi.advanceTimersByTime(31 * 60_000);
+  expect((await opened.index()).files[0]).not.toBe(first.files[0]);
 });
 
 it('shows planned texts without keeping them', async () => {

@@ -22,6 +22,12 @@ export async function openWindow(home: Home, folders: string[], settings = {}, u
   await announce();
   return {
     close: () => socket.destroy(),
+    /** Has one document open, with unsaved changes. */
+    async type(path: string, text: string) {
+      rpc.onRequest('document/read', () => ({ text, version: 1, dirty: true, reformatsOnSave: false }));
+      await rpc.sendNotification('window/documents', { paths: [path] });
+      await announce();
+    },
     async emit(messages) {
       for (let at = 0; at < messages.length; at += 500) {
         await rpc.sendNotification('window/output', { messages: messages.slice(at, at + 500), roots: {}, chunks: [] });

@@ -11,7 +11,7 @@ export const canonical = (namespace: string): string => (namespace === 'cljs.cor
 /** The Java package of a namespace's records and types. */
 export const packageOf = (namespace: string): string => namespace.replaceAll('-', '_');
 
-const endsInClassName = (name: string): boolean => /(?:^|\.)\p{Lu}[^.]*$/u.test(name);
+export const endsInClassName = (name: string): boolean => /(?:^|\.)\p{Lu}[^.]*$/u.test(name);
 
 function classMeaning(written: string, { imports, namespace, platform }: Context): Meaning {
   const dot = written.lastIndexOf('.');

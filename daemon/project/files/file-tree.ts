@@ -1,5 +1,5 @@
 // Which Clojure files a folder has, and which of them have changed since the last look.
-import type { Stats } from 'node:fs';
+import type { Dirent, Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Failure } from '../../../protocol/failure';
 import { isInside } from '../../../protocol/platform/files';
@@ -7,7 +7,16 @@ import { isClojurePath } from '../../../protocol/limits';
 import type { Steps } from '../../clojure/syntax/steps';
 import type { Slices } from '../../support/slices';
 import { hasClojureShebang } from './shebang';
-import { IGNORE_FILE, type IgnoreRules, isForeign, isIgnored, rulesAbove, rulesIn, sameRules } from './ignore-rules';
+import {
+  IGNORE_FILE,
+  type IgnoreRules,
+  isIgnored,
+  isOtherCheckout,
+  isStore,
+  rulesAbove,
+  rulesIn,
+  sameRules,
+} from './ignore-rules';
 import { entriesOf } from './read';
 import { Stamp, statsOf } from './stamp';
 import { MAX_DIRECTORIES } from './survey';
@@ -42,6 +51,8 @@ export class FileTree {
   readonly files = new Map<string, ListedFile>();
   /** The files that may have been written, made or removed. The reader takes out those that it has dealt with. */
   readonly changed = new Set<string>();
+  /** The symbolic links in source roots. They are not followed; the reader may make roots of their targets. */
+  readonly links = new Set<string>();
   private readonly directories = new Map<string, Directory>();
   /** The directories that the watcher does not cover. */
   private readonly polled = new Set<Directory>();
@@ -141,7 +152,7 @@ export class FileTree {
     this.directories.set(path, directory);
     if (!isWatched) this.polled.add(directory);
     for (const entry of entries) {
-      if (entry.isDirectory() || mayBeClojure(entry.name)) yield* this.update(directory, join(path, entry.name), true);
+      if (mayMatter(entry)) yield* this.update(directory, join(path, entry.name), true);
     }
   }
 
@@ -161,7 +172,7 @@ export class FileTree {
       const entries = entriesOf(path);
       directory.hasIgnoreFile = entries.some(({ name }) => name === IGNORE_FILE);
       for (const entry of entries) {
-        if (entry.isDirectory() || mayBeClojure(entry.name)) members.add(join(path, entry.name));
+        if (mayMatter(entry)) members.add(join(path, entry.name));
       }
     }
     const current = directory.hasIgnoreFile ? rulesIn(path, outerRules) : outerRules;
@@ -178,12 +189,16 @@ export class FileTree {
     if (!wasTouched && stats && this.files.get(path)?.stamp.holdsFor(stats)) return;
     this.drop(path);
     parent.members.delete(path);
+    if (stats?.isSymbolicLink() && parent.inRoot) {
+      parent.members.add(path);
+      this.links.add(path);
+    }
     const isDirectory = stats?.isDirectory() ?? false;
     if (!stats || !(isDirectory || (stats.isFile() && isSourceFile(path, stats)))) return;
     const ignored = parent.ignored || isIgnored(parent.rules, path, isDirectory);
     const inRoot = parent.inRoot || this.roots.has(path);
     if (ignored && !inRoot) return;
-    if (isDirectory && !this.roots.has(path) && isForeign(parent.path, basename(path))) return;
+    if (isDirectory && (isStore(path) || (!inRoot && isOtherCheckout(path)))) return;
     parent.members.add(path);
     if (isDirectory) yield* this.add(path, stats, parent.rules, ignored, parent.inRoot);
     else {
@@ -201,6 +216,7 @@ export class FileTree {
   }
 
   private drop(path: string): void {
+    this.links.delete(path);
     if (this.files.delete(path)) this.changed.add(path);
     const directory = this.directories.get(path);
     if (!directory) return;
@@ -211,7 +227,7 @@ export class FileTree {
   }
 }
 
-const mayBeClojure = (name: string): boolean => isClojurePath(name) || !name.includes('.');
+const mayMatter = (entry: Dirent): boolean => !entry.isFile() || isClojurePath(entry.name) || !entry.name.includes('.');
 
 const isSourceFile = (path: string, { mode }: Stats): boolean =>
   isClojurePath(path) || ((mode & 0o111) !== 0 && !basename(path).includes('.') && hasClojureShebang(path));

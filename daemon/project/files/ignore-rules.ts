@@ -1,8 +1,9 @@
 // What git ignores, and which other folders are no part of a project.
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { withoutBom } from '../../../protocol/platform/files';
+import { isGitRoot } from '../../../protocol/platform/paths';
 import { readIfReadable } from './read';
 
 export const IGNORE_FILE = '.gitignore';
@@ -30,21 +31,30 @@ export function isIgnored(rules: IgnoreRules, path: string, isDirectory: boolean
   return false;
 }
 
-/** The rules that reach a folder from its repository. A folder that is itself ignored is a project of its own. */
-export function rulesAbove(folder: string): IgnoreRules {
+/** The directories from the root of the folder's repository down to the folder. Empty outside any repository. */
+export function pathFromRepository(folder: string): string[] {
   const downwards = [folder];
-  while (!existsSync(join(downwards[0]!, '.git'))) {
+  while (!isGitRoot(downwards[0]!)) {
     if (dirname(downwards[0]!) === downwards[0]) return [];
     downwards.unshift(dirname(downwards[0]!));
   }
+  return downwards;
+}
+
+/** The rules that reach a folder from its repository. A folder that is itself ignored is a project of its own. */
+export function rulesAbove(folder: string): IgnoreRules {
+  const downwards = pathFromRepository(folder);
+  if (downwards.length === 0) return [];
   const excluded = withRules([], downwards[0]!, join(downwards[0]!, '.git/info/exclude'));
   if (downwards.length === 1) return excluded;
   const rules = downwards.slice(0, -1).reduce((outer, dir) => rulesIn(dir, outer), excluded);
   return isIgnored(rules, folder, true) ? [] : rules;
 }
 
-/** Git's own store, another checkout, or the packages that npm installed for the `package.json` beside them. */
-export const isForeign = (parent: string, name: string): boolean =>
-  name === '.git' ||
-  existsSync(join(parent, name, '.git')) ||
-  (name === 'node_modules' && existsSync(join(parent, 'package.json')));
+/** Git's own store, or the packages that npm installed for the `package.json` beside them. */
+export const isStore = (dir: string): boolean =>
+  basename(dir) === '.git' || (basename(dir) === 'node_modules' && existsSync(join(dirname(dir), 'package.json')));
+
+/** A clone or a worktree inside the project. A submodule is a part of it. */
+export const isOtherCheckout = (dir: string): boolean =>
+  isGitRoot(dir) && !/\/modules\/(?!.*\/worktrees\/)/.test(readIfReadable(join(dir, '.git')) ?? '');

@@ -1,8 +1,18 @@
 // One-off walks of the directories that git does not ignore. They follow no links.
 import type { Dirent } from 'node:fs';
 import { join } from 'node:path';
+import { isInside } from '../../../protocol/platform/files';
+import { isGitRoot } from '../../../protocol/platform/paths';
 import { Slices } from '../../support/slices';
-import { IGNORE_FILE, type IgnoreRules, isForeign, isIgnored, rulesAbove, rulesIn } from './ignore-rules';
+import {
+  IGNORE_FILE,
+  type IgnoreRules,
+  isIgnored,
+  isOtherCheckout,
+  isStore,
+  rulesAbove,
+  rulesIn,
+} from './ignore-rules';
 import { entriesOf } from './read';
 
 const SUBPROJECT_DEPTH = 4;
@@ -27,7 +37,7 @@ async function* listings(folder: string, maxDepth: number, maxDirectories: numbe
     for (const entry of depth < maxDepth ? entries : []) {
       if (!entry.isDirectory() || queue.length === maxDirectories) continue;
       const path = join(dir, entry.name);
-      if (isIgnored(rules, path, true) || isForeign(dir, entry.name)) continue;
+      if (isIgnored(rules, path, true) || isStore(path) || isOtherCheckout(path)) continue;
       queue.push({ dir: path, outer: rules, depth: depth + 1 });
     }
   }
@@ -36,7 +46,11 @@ async function* listings(folder: string, maxDepth: number, maxDirectories: numbe
 /** The folder, and the directories a few levels below it that hold one of `marks`. */
 export async function subprojectsOf(folder: string, marks: string[]): Promise<string[]> {
   const found: string[] = [];
+  const checkouts: string[] = [];
   for await (const { dir, entries } of listings(folder, SUBPROJECT_DEPTH, SUBPROJECT_DIRECTORIES)) {
+    // A submodule's REPL is that project's own.
+    if (dir !== folder && isGitRoot(dir)) checkouts.push(dir);
+    if (checkouts.some((checkout) => isInside(checkout, dir))) continue;
     if (dir === folder || entries.some(({ name }) => marks.includes(name))) found.push(dir);
   }
   return found;

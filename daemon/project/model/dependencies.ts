@@ -58,7 +58,7 @@ export class Dependencies {
   fileIn(library: Library, name: string): SourceFile | undefined {
     const path = library.pathOf(name);
     if (!this.analysed.has(path)) {
-      const text = library.names.has(name) && !isKondoFile(`/${name}`) ? library.read([name]).get(name) : undefined;
+      const text = library.names.has(name) && !isKondoFile(name) ? library.read([name]).get(name) : undefined;
       const file = text === undefined ? undefined : sourceFile({ ...NOT_ON_DISK, path, text }, analyseFile(name, text));
       this.analysed.set(path, file);
     }

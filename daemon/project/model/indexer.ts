@@ -1,11 +1,12 @@
 // Keeps a folder's index in line with its files, its unsaved buffers and its REPLs' class paths.
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { Failure, messageOf } from '../../../protocol/failure';
 import { MB } from '../../../protocol/limits';
-import { isInside, withoutBom } from '../../../protocol/platform/files';
+import { isInside, realPathOrSame, withoutBom } from '../../../protocol/platform/files';
 import { Slices } from '../../support/slices';
 import { readBytes } from '../disk';
 import { FileTree, type ListedFile } from '../files/file-tree';
+import { pathFromRepository } from '../files/ignore-rules';
 import { decode } from '../written';
 import { Dependencies } from './dependencies';
 import { isKondoConfig, isKondoFile, KONDO_DIRECTORY, lintAsOf } from './kondo-config';
@@ -34,6 +35,7 @@ export class Indexer {
   private index: ProjectIndex;
   private unsaved: ReadonlyMap<string, string> = new Map();
   private classPath: string[] = [];
+  private linked: string[] = [];
   private isFirst = true;
 
   constructor(private readonly folder: string) {
@@ -58,6 +60,7 @@ export class Indexer {
     if (this.isFirst) await slices.run(this.tree.setRoots(this.listedWhole(this.index.parts.layout)));
     await this.tree.refresh(slices);
     const places = await this.refreshPlaces(classPath, slices);
+    await this.followLinks(places?.layout ?? this.index.parts.layout, slices);
     if ([...changed].some(isKondoConfig)) this.refreshLintAs();
     for (const path of new Set([...unsaved.keys(), ...this.unsaved.keys()])) {
       if (unsaved.get(path) !== this.unsaved.get(path)) changed.add(path);
@@ -71,9 +74,19 @@ export class Indexer {
     this.tree.close();
   }
 
-  private listedWhole({ roots, subprojects }: Layout): string[] {
-    const configured = [this.folder, ...subprojects.keys()].filter((dir) => isInside(this.folder, dir));
-    return [...roots.map(({ path }) => path), ...configured.map((dir) => join(dir, KONDO_DIRECTORY))];
+  /** The source roots, where their links lead, and the linter's configurations, which git often ignores. */
+  private listedWhole(layout: Layout): string[] {
+    const own = [this.folder, ...layout.subprojects.keys()].filter((dir) => isInside(this.folder, dir));
+    const configs = [...pathFromRepository(this.folder), ...own].map((dir) => join(dir, KONDO_DIRECTORY));
+    return [...layout.roots.map(({ path }) => path), ...this.linked.filter((dir) => layout.mayWalk(dir)), ...configs];
+  }
+
+  private async followLinks(layout: Layout, slices: Slices): Promise<void> {
+    const inRoots = [...this.tree.links].filter((link) => layout.rootsOf(link).length > 0);
+    const linked = inRoots.sort().map(realPathOrSame);
+    if (sameItems(linked, this.linked)) return;
+    this.linked = linked;
+    await slices.run(this.tree.setRoots(this.listedWhole(layout)));
   }
 
   /** The new source roots and dependencies, if they may have changed. */
@@ -109,7 +122,7 @@ export class Indexer {
   ): Promise<void> {
     const old = this.index.parts;
     const layout = places.layout ?? old.layout;
-    const paths = [...this.tree.changed].filter((path) => !isKondoFile(path.slice(this.folder.length)));
+    const paths = [...this.tree.changed].filter((path) => !isKondoFile(relative(this.folder, path)));
     this.requireModestSize(paths.filter((path) => !isDataFile(path)));
     const [dataPaths, unreadable] = [new Set(old.dataPaths), new Map(old.unreadable)];
     const changes = new Map<string, SourceFile | undefined>();
@@ -150,16 +163,16 @@ export class Indexer {
     slices: Slices,
     unreadable: Map<string, string>,
   ): Promise<SourceFile | undefined> {
-    let text: FileText | undefined;
     try {
-      text = this.textAt(path, listed);
+      const text = this.textAt(path, listed);
+      if (!text || (listed.ignored && !couldBeRequired(text, layout))) return undefined;
+      const file = await this.analyser.analyse(text, this.index.file(path), slices);
+      // Outside the folder, only code that can be loaded is of any use.
+      return file.namespace !== undefined || isInside(this.folder, path) ? file : undefined;
     } catch (error) {
       unreadable.set(path, messageOf(error));
+      return undefined;
     }
-    if (!text || (listed.ignored && !couldBeRequired(text, layout))) return undefined;
-    const file = await this.analyser.analyse(text, this.index.file(path), slices);
-    // A build file must not open the user's other files to reading, only the code that it builds on.
-    return file.namespace !== undefined || isInside(this.folder, path) ? file : undefined;
   }
 
   private textAt(path: string, { changedAt, ignored }: ListedFile): FileText | undefined {

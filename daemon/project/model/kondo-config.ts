@@ -7,7 +7,7 @@ import { readIfReadable } from '../files/read';
 export const KONDO_DIRECTORY = '.clj-kondo';
 
 /** Code in these places is the linter's, and may even borrow the namespace of the library that it describes. */
-export const isKondoFile = (path: string): boolean => /[/\\](?:\.clj-kondo|clj-kondo\.exports)[/\\]/.test(path);
+export const isKondoFile = (path: string): boolean => /(?:^|[/\\])(?:\.clj-kondo|clj-kondo\.exports)[/\\]/.test(path);
 
 export const isKondoConfig = (path: string): boolean => basename(path) === 'config.edn' && isKondoFile(path);
 

@@ -29,8 +29,8 @@ export class Layout {
   readonly roots: SourceRoot[] = [];
   /** Each subproject's directory, with those that it names by `:local/root` or in Leiningen's `checkouts`. */
   readonly subprojects = new Map<string, string[]>();
-  /** The build files that were looked for outside the folder, where nothing watches them, and what they held. */
-  private readonly outside = new Map<string, string | undefined>();
+  /** The build files that were looked for where nothing watches them, such as outside the folder, and what they held. */
+  private readonly unwatched = new Map<string, string | undefined>();
 
   constructor(
     readonly folder: string,
@@ -38,7 +38,8 @@ export class Layout {
     classPathDirectories: string[],
   ) {
     const dirs = new Set([folder, ...buildFiles.map((file) => dirname(file)).sort()]);
-    for (const dir of dirs) for (const local of this.addSubproject(dir)) dirs.add(local);
+    const watched = new Set(dirs);
+    for (const dir of dirs) for (const local of this.addSubproject(dir, watched.has(dir))) dirs.add(local);
     for (const path of classPathDirectories.filter((dir) => isInside(folder, dir) || !PINNED_CHECKOUT.test(dir))) {
       const subproject = this.subprojectOf(path);
       this.addRoot({ path, subproject, isTest: namesTests(relative(subproject, path)) });
@@ -46,7 +47,7 @@ export class Layout {
   }
 
   get isCurrent(): boolean {
-    return [...this.outside].every(([file, text]) => readIfReadable(file) === text);
+    return [...this.unwatched].every(([file, text]) => readIfReadable(file) === text);
   }
 
   /** The roots that hold a path, the innermost first. */
@@ -66,11 +67,16 @@ export class Layout {
     return [...visible];
   }
 
-  private addSubproject(dir: string): string[] {
+  /** Not the home directory, and nothing that the folder is only a part of. */
+  mayWalk(dir: string): boolean {
+    return dir === this.folder || (canBeProject(dir) && !isInside(dir, this.folder));
+  }
+
+  private addSubproject(dir: string, isWatched: boolean): string[] {
     const locals: string[] = [];
     for (const name of PROJECT_FILES) {
       const text = readIfReadable(join(dir, name));
-      if (!isInside(this.folder, dir)) this.outside.set(join(dir, name), text);
+      if (!isWatched) this.unwatched.set(join(dir, name), text);
       if (text === undefined) continue;
       const { roots, localRoots } = readBuild(name, text);
       const checkouts = name === 'project.clj' ? entriesOf(join(dir, 'checkouts')) : [];
@@ -85,8 +91,6 @@ export class Layout {
   }
 
   private addRoot(root: SourceRoot): void {
-    const holdsTheFolder = root.path !== this.folder && isInside(root.path, this.folder);
-    if (holdsTheFolder || !canBeProject(root.path) || this.roots.some(({ path }) => path === root.path)) return;
-    this.roots.push(root);
+    if (this.mayWalk(root.path) && !this.roots.some(({ path }) => path === root.path)) this.roots.push(root);
   }
 }

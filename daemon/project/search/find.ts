@@ -1,5 +1,6 @@
 // The three things that a search can ask: where a name is, where a text is, and what the project has.
 import { MB } from '../../../protocol/limits';
+import { isInside } from '../../../protocol/platform/files';
 import { plural } from '../../support/plural';
 import { Slices } from '../../support/slices';
 import type { ProjectIndex } from '../model/project-index';
@@ -8,7 +9,15 @@ import type { Project } from '../project';
 import { clueOf, type Hit, HitFinder, textOffsets } from './hits';
 import { Reach, type Searched } from './reach';
 import { type FileHits, moreFollows, type PageOptions, pageOfHits, type Section } from './rows';
-import { namesLike, spelled, type Subject, subjectsAnywhere, subjectsIn, unknownNamespace } from './subjects';
+import {
+  isHostName,
+  namesLike,
+  spelled,
+  type Subject,
+  subjectsAnywhere,
+  subjectsIn,
+  unknownNamespace,
+} from './subjects';
 
 export interface SearchOptions extends Omit<PageOptions, 'display'> {
   paths?: string[];
@@ -49,12 +58,14 @@ export class Search {
   async symbol(written: string, namespace?: string): Promise<string> {
     const { index, slices } = this;
     if (namespace && index.filesAnywhere(namespace).length === 0) throw unknownNamespace(index, namespace);
+    if (isHostName(index, written)) return this.text(written);
     const local = namespace ? subjectsIn(index, written, namespace) : [];
     const isElsewhere = namespace !== undefined && local.length === 0 && !written.includes('.');
     const gone: Subject[] = isElsewhere ? [{ kind: 'var', namespace, name: written }] : [];
     const subjects = local.length > 0 ? local : isElsewhere ? gone : await subjectsAnywhere(index, written, slices);
     const sections = await this.sectionsOf(subjects);
-    if (sections.some(({ files }) => files.length > 0)) return this.page(sections, subjects.map(clueOf));
+    const filled = sections.filter(({ files }) => files.length > 0);
+    if (filled.length > 0) return this.page(filled, subjects.map(clueOf));
     const like = await namesLike(index, written, slices);
     const hint = like.length > 0 ? `. Did you mean ${like.join(' or ')}?` : '';
     const heading = `;; ${subjects.length === 1 ? spelled(subjects[0]!) : written}: 0 definitions, 0 uses${hint}`;
@@ -133,9 +144,15 @@ export class Search {
     const copies = index.copies.filter(
       ({ text, isIgnored }) => !isIgnored && clues.some((clue) => text.includes(clue)),
     );
+    const isHidden = (root: string): boolean =>
+      !isInside(project.folder, root) && index.files.some(({ path }) => isInside(root, path) && !project.mayShow(path));
     return [
       await pageOfHits(sections, { ...this.options, display }, this.slices),
       ...note('as they cannot be read', [...index.parts.unreadable.keys()]),
+      ...note(
+        "as they are outside the workspace and on no REPL's class path",
+        index.roots.map(({ path }) => path).filter(isHidden),
+      ),
       ...note('as large data is searched only by text', [...this.tooLarge]),
       ...note(
         'as they repeat a namespace of the source roots',

@@ -3,13 +3,16 @@ import type { Definition, Usage } from '../../clojure/analysis/facts';
 import { qualifierSpan, usagesIn } from '../../clojure/analysis/usages';
 import type { ProjectIndex } from '../model/project-index';
 import { isDataFile, type SourceFile } from '../model/source-file';
-import { spelled, type Subject, subjectOf, writtenPartOf } from './subjects';
+import { spelled, type Subject, subjectOf } from './subjects';
 
 export interface Hit {
   offset: number;
   /** An `unsure` use is quoted, or stands in a macro that may bind its name. */
   kind: 'definition' | 'use' | 'unsure' | 'text';
 }
+
+/** The file that defines the constructor `->Order` may only say `Order`. */
+const writtenPartOf = (name: string): string => name.replace(/^(?:map)?->(?=\p{Lu})/u, '');
 
 /** A file without this text cannot have the subject. A namespace may be spelled in parts, or as a Java package. */
 export const clueOf = ({ kind, name }: Subject): string =>

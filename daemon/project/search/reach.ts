@@ -54,7 +54,7 @@ export class Reach {
     const hasClue = (text: string): boolean => clues.some((clue) => text.includes(clue));
     for (const file of index.files) {
       if (slices.isOver) await slices.next();
-      if (this.covers(file.path) && hasClue(file.text)) yield file;
+      if (this.covers(file.path) && this.project.mayShow(file.path) && hasClue(file.text)) yield file;
     }
     for (const path of [...index.parts.dataPaths].filter((one) => this.covers(one)).sort()) {
       if (slices.isOver) await slices.next();
@@ -92,7 +92,7 @@ export class Reach {
         `Paths are absolute or relative to ${project.folder}. Files that git ignores are searched only in source roots.`,
       );
     }
-    if (files.length > 0) this.dependencyFiles.push(...files);
+    if (files.length > 0) this.dependencyFiles.push(...files.filter(({ path }) => project.mayShow(path)));
     else this.libraries.push(...libraries);
     return [];
   }

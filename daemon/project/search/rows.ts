@@ -112,7 +112,7 @@ export async function pageOfHits(sections: Section[], options: PageOptions, slic
   let [page, passed] = ['', 0];
   for (const section of sections) {
     let pending = `${section.heading}\n`;
-    if (countOf(section) === 0 && offset === 0 && page.length < maxLength) page += pending;
+    if (total === 0) return section.heading;
     passed += section.skipped?.before ?? 0;
     for (const { file, hits } of section.files) {
       const wanted = hits.slice(Math.max(0, offset - passed));

@@ -1,7 +1,7 @@
 // What a name that an agent gives may mean.
 import { Failure } from '../../../protocol/failure';
 import type { Context, Usage, VarName } from '../../clojure/analysis/facts';
-import { canonical, keywordMeaning, symbolMeaning } from '../../clojure/analysis/names';
+import { canonical, endsInClassName, keywordMeaning, symbolMeaning } from '../../clojure/analysis/names';
 import { standardNamespaces } from '../../clojure/analysis/standard';
 import { usagesIn } from '../../clojure/analysis/usages';
 import { nearest } from '../../clojure/check/spelling';
@@ -63,19 +63,10 @@ export function subjectsIn(index: ProjectIndex, written: string, namespace: stri
 
 const bareNameOf = (written: string): string => splitName(written.replace(/^::?/, '')).name;
 
-/** The file that defines the constructor `->Order` may only say `Order`. */
-export const writtenPartOf = (name: string): string => name.replace(/^(?:map)?->(?=\p{Lu})/u, '');
-
-function definedAs(index: ProjectIndex, name: string): Subject[] {
-  const written = writtenPartOf(name);
-  return index.files
-    .filter(({ text }) => text.includes(written))
-    .flatMap(({ analyses }) =>
-      analyses
-        .flatMap((analysis) => analysis.definitionsNamed(name))
-        .map(({ namespace }): Subject => ({ kind: 'var', namespace, name })),
-    );
-}
+const definedAs = (index: ProjectIndex, name: string): Subject[] =>
+  index.files
+    .flatMap(({ analyses }) => analyses.flatMap((analysis) => analysis.definitionsNamed(name)))
+    .map(({ namespace }) => ({ kind: 'var', namespace, name }));
 
 /** What the usages of a name that pass `keep` mean, wherever they stand. */
 async function usedAs(
@@ -105,6 +96,13 @@ async function usedAs(
 
 const aliasedAs = (index: ProjectIndex, alias: string): string[] =>
   index.files.flatMap(({ analyses }) => analyses.flatMap(({ context }) => context.aliases.get(alias) ?? []));
+
+/** A method, a static member or a JavaScript global. Only running code knows what they mean. */
+export function isHostName(index: ProjectIndex, written: string): boolean {
+  const { qualifier } = splitName(written);
+  const isHosts = written[0] !== ':' && (qualifier === 'js' || endsInClassName(qualifier));
+  return /^\.[^.]/.test(written) || (isHosts && aliasedAs(index, qualifier).length === 0);
+}
 
 async function keywordsAnywhere(index: ProjectIndex, written: string, slices: Slices): Promise<Subject[]> {
   const { qualifier, name } = splitName(written.replace(/^::?/, ''));

@@ -119,7 +119,8 @@ export const symbolInfo = defineTool({
     // The REPL's answer stands even in a folder that is too large to index.
     const index = await indexOf(call).catch((error: unknown) => (info ? undefined : Promise.reject(error as Error)));
     if (!index) return info;
-    const described = info?.ns ? describeLoaded(index, info) : await describeWritten(index, question, ns);
+    const found = info?.ns ? describeLoaded(index, info) : await describeWritten(index, question, ns);
+    const described = found && call.project.mayShow(found.path) ? found : undefined;
     if (!described && !info) throw await unknown(index, question, answer);
     if (!described) return { ...info, notes: source ? ['No file at hand has its source.'] : undefined };
     const { facts, path, line } = described;
