@@ -6,9 +6,10 @@ import { freshHome, served } from '../support/served';
 
 const it = served();
 const setA = (filePath, value = 2) => ({ type: 'replace', filePath, name: 'a', newForm: `(def a ${value})` });
+const onUnix = test.skipIf(process.platform === 'win32');
 const refusal = async (edit) => (await it.agent.edit([edit])).edits[0];
 
-test('keeps the mode and symbolic links, in a path with spaces', async () => {
+onUnix('keeps the mode and symbolic links, in a path with spaces', async () => {
   write(it.dir, { 'my src/réal.clj': '(def a 1)' });
   fs.chmodSync(join(it.dir, 'my src/réal.clj'), 0o750);
   fs.symlinkSync('my src/réal.clj', join(it.dir, 'link.clj'));
@@ -41,7 +42,7 @@ test('names the real file for a misspelt one', async () => {
   expect((await refusal(setA('src/my-shop/line-item.clj'))).remedy).toBe('Did you mean src/my_shop/line_item.clj?');
 });
 
-test("stays inside the workspace, whatever links or the project's settings say", async () => {
+onUnix("stays inside the workspace, whatever links or the project's settings say", async () => {
   const outside = write(scratch(), { 'a.clj': '(def a 1)' });
   write(it.dir, {
     '.vscode/settings.json': JSON.stringify({ 'calva-backseat-driver.editor.additionalRoots': [outside] }),
@@ -91,27 +92,28 @@ test('a batch of 1,000 files gives a bounded reply', async () => {
   expect(reply.text.length).toBeLessThan(20_000);
 });
 
-test('a write that fails halfway, as on a full disk, changes no file and leaves none behind', async () => {
-  const home = freshHome();
-  const dir = project({ 'a.clj': '(def a 1)', 'b.clj': '(def a 1)' });
-  // The daemon inherits a limit on the size of the files that it writes.
-  await run('bash', ['-c', 'ulimit -f 4096; "$0" "$1" restart', process.execPath, join(DIST, 'calva-bd.js')], {
-    env: home.env,
-  });
-  const agent = await home.connect(dir);
-  const create = { type: 'create', filePath: 'made/c.clj', content: '1' };
-  const reply = await agent.edit([
-    setA('a.clj'),
-    create,
-    { ...setA('b.clj'), newForm: `(def a "${'x'.repeat(5 << 20)}")` },
-  ]);
-  expect(reply.error).toMatch(/no file was changed.*EFBIG/);
-  expect([contents(dir, 'a.clj'), contents(dir, 'b.clj')]).toEqual(['(def a 1)', '(def a 1)']);
-  expect(fs.readdirSync(dir).sort()).toEqual(['.calva', 'a.clj', 'b.clj', 'deps.edn']);
-  expect((await agent.edit([setA('a.clj')])).text).toContain('1 edit applied');
-});
+onUnix.each(['journal', 'file'])(
+  'a write to the %s that fails, as on a full disk, leaves all as it was',
+  async (failing) => {
+    const home = freshHome();
+    const large = `"${'x'.repeat(5 << 20)}"`;
+    const b = failing === 'file' ? `(def a 1)\n${large}` : '(def a 1)';
+    const dir = project({ 'a.clj': '(def a 1)', 'b.clj': b });
+    // The daemon inherits a limit on the size of the files that it writes.
+    await run('bash', ['-c', 'ulimit -f 4096; "$0" "$1" restart', process.execPath, join(DIST, 'calva-bd.js')], {
+      env: home.env,
+    });
+    const agent = await home.connect(dir);
+    const create = { type: 'create', filePath: 'made/c.clj', content: '1' };
+    const reply = await agent.edit([setA('a.clj'), create, setA('b.clj', failing === 'file' ? 2 : (large as any))]);
+    expect(reply.error).toMatch(/no file was changed.*EFBIG/);
+    expect([contents(dir, 'a.clj'), contents(dir, 'b.clj') === b]).toEqual(['(def a 1)', true]);
+    expect(fs.readdirSync(dir).sort()).toEqual(['.calva', 'a.clj', 'b.clj', 'deps.edn']);
+    expect((await agent.edit([setA('a.clj')])).text).toContain('1 edit applied');
+  },
+);
 
-test('reports only the diagnostics that an edit added', async () => {
+onUnix('reports only the diagnostics that an edit added', async () => {
   // Prints findings in the format of clj-kondo's JSON output, one for each line with `oops`.
   const linter = `#!${process.execPath}
     const findings = require('fs').readFileSync(0, 'utf8').split('\\n').flatMap((line, i) =>
