@@ -55,10 +55,11 @@ async function select(project: Project, index: ProjectIndex, paths: string[]): P
 /** Checks some files and folders, or else the whole project. */
 export async function findingsIn(
   project: Project,
+  whole: ProjectIndex,
   paths: string[] | undefined,
   progress: (message: string) => void,
 ): Promise<CheckResult> {
-  const [index, places] = await select(project, await project.index({ progress }), paths ?? [project.folder]);
+  const [index, places] = await select(project, whole, paths ?? [project.folder]);
   const isWanted = (path: string): boolean => places.some((place) => isInside(place, path));
   const named = places.flatMap((place) => (index.isCopy(place) ? index.file(place)! : []));
   const files = [...index.files.filter(({ path }) => isWanted(path)), ...named].filter(

@@ -131,6 +131,13 @@ it.each(['(f ', '[', "'", '(let [x 1] ', '(fn [[', '(-> 1 ', '#?(:clj ', '^:m ',
   },
 );
 
+it('takes only the start of a giant form', () => {
+  const text = `(def data [${'x '.repeat(600_000)}])`;
+  const analysis = analyse(text, 'clj');
+  expect(analysis.definitions).toMatchObject([{ name: 'data', start: 0, end: text.length }]);
+  expect(usagesIn(analysis).length).toBeLessThan(10_000);
+});
+
 it('resolves across files, and is unsure inside their macros', () => {
   const files = [
     '(ns lib) (defn f [x]) (defmacro m [x] (list x)) (defn- hidden []) (load "part")',

@@ -3,6 +3,7 @@ import { Resolver } from '../../daemon/clojure/analysis/resolver';
 import { findingAdded } from '../../daemon/clojure/check/added';
 import { Checker } from '../../daemon/clojure/check/check';
 import type { CheckedFile, Codebase } from '../../daemon/clojure/check/finding';
+import { finish } from '../../daemon/clojure/syntax/steps';
 
 /** A project in memory, with its sources under `src`. An undefined text removes a file of `base`. */
 export function codebaseOf(texts: Record<string, string | undefined>, base?: Codebase): Codebase {
@@ -20,10 +21,6 @@ export function codebaseOf(texts: Record<string, string | undefined>, base?: Cod
     file: (path) => byPath.get(path),
     resolver: () => resolver,
   };
-}
-
-function finish<Result>(steps: Generator<void, Result>) {
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
 
 export function findingsOf(codebase: Codebase, files = codebase.files) {

@@ -21,6 +21,9 @@ const HANDLERS = {
   ...namespaceHandlers,
   ...protocolHandlers,
 };
+/** A form is analysed without a pause, so of a longer one only the start is. It is nearly always data. */
+const MAX_FORM_LENGTH = 1_000_000;
+const PARTIAL_LENGTH = 10_000;
 const NO_LINT_AS: LintAs = new Map();
 const NONE: readonly never[] = [];
 
@@ -30,11 +33,15 @@ export function analyseForm(slice: string, isBroken: boolean, before: Context, o
   // A slice would keep its whole version of the file in memory, for as long as the form is unchanged.
   const source = ` ${slice}`.slice(1);
   const walker = new Walker(source, before, HANDLERS, options);
-  walker.walk(treeOf(source, { start: 0, end: source.length }), topLevelSite(before, isBroken));
-  if (isBroken) for (const definition of walker.definitions) definition.arities = undefined;
+  const isPartial = source.length > MAX_FORM_LENGTH;
+  const tree = treeOf(source, { start: 0, end: isPartial ? source.lastIndexOf(' ', PARTIAL_LENGTH) : source.length });
+  tree.end = source.length;
+  walker.walk(tree, topLevelSite(before, isBroken || isPartial));
+  if (isBroken || isPartial) for (const definition of walker.definitions) definition.arities = undefined;
   return {
     source,
     isBroken,
+    isPartial,
     before,
     after: walker.context,
     usages: compact(walker.usages.sort((a, b) => a.start - b.start)),

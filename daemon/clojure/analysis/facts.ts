@@ -191,6 +191,8 @@ export interface Facts {
 export interface FormFacts extends Facts {
   source: string;
   isBroken: boolean;
+  /** It is over 1 MB, so only its start is analysed, as opaque. */
+  isPartial: boolean;
   usages: readonly Usage[];
   before: Context;
   after: Context;

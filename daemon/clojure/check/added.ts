@@ -1,6 +1,7 @@
 /** The findings that a change adds, in any file. It checks the changed forms, and the users of what changed in them. */
 import type { AnalysedForm, Analysis, Definition } from '../analysis/facts';
 import { formAt } from '../analysis/usages';
+import type { Steps } from '../syntax/steps';
 import { Checker, type Selection } from './check';
 import type { Codebase, Finding } from './finding';
 
@@ -77,7 +78,7 @@ const identityOf = ({ kind, subject, message }: Finding): string =>
   `${kind} ${kind === 'wrong-arity' ? message.split(',')[0] : subject}`;
 
 /** `paths` are those that differ between the two. It yields between forms. */
-export function* findingAdded(old: Codebase, now: Codebase, paths: readonly string[]): Generator<void, Finding[]> {
+export function* findingAdded(old: Codebase, now: Codebase, paths: readonly string[]): Steps<Finding[]> {
   const impact: Impact = { forms: new Set(), names: new Set(), removed: new Set() };
   for (const path of paths) {
     const [before, after] = [old.file(path)?.analyses ?? [], now.file(path)?.analyses ?? []];

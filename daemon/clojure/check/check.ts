@@ -4,6 +4,7 @@ import type { Resolver } from '../analysis/resolver';
 import { formAt } from '../analysis/usages';
 
 import { read } from '../syntax/reader';
+import type { Steps } from '../syntax/steps';
 import type { CheckedFile, Codebase, Finding, Problem } from './finding';
 import { type Habits, habitsOf } from './habits';
 import { type Edited, Knowledge } from './knowledge';
@@ -49,7 +50,7 @@ export class Checker {
   ) {}
 
   /** Yields after each form, so that the caller can let other work in. */
-  *checking(file: CheckedFile, isSelected: Selection = () => true): Generator<void, Finding[]> {
+  *checking(file: CheckedFile, isSelected: Selection = () => true): Steps<Finding[]> {
     const { path, analyses } = file;
     const [first] = analyses;
     if (!first) return [];

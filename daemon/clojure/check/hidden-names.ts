@@ -77,6 +77,7 @@ export function hiddenIn(analysis: Analysis, resolver: Resolver): Hidden {
     mentions: new Set(),
   };
   for (const { facts } of forms) {
+    if (facts.isPartial && facts.definitions[0]?.start !== 0) hidden.anything = true;
     // A broken form may have swallowed its neighbours, or lost its head.
     if (facts.isBroken) for (const { name, written } of facts.usages) hidden.names.add(name).add(written);
     if (

@@ -15,6 +15,9 @@ export interface Edited {
   reshaped: ReadonlySet<string>;
 }
 
+/** Libraries for the two platforms go by such names, as `clj-http` and `cljs-http` do. */
+const areTwins = (a: string, b: string): boolean => a.replace(/clj[sc]/, 'clj') === b.replace(/clj[sc]/, 'clj');
+
 export class Knowledge {
   private readonly hidden = new Map<Analysis, Hidden>();
   private readonly near = new Map<string, string | undefined>();
@@ -51,7 +54,7 @@ export class Knowledge {
       const known = [...this.habits().namespaces, ...standardNamespaces()];
       this.near.set(
         name,
-        known.find((other) => other.includes('.') && isSlipOf(name, other)),
+        known.find((other) => other.includes('.') && isSlipOf(name, other) && !areTwins(name, other)),
       );
     }
     return this.near.get(name);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { findingsIn } from '../../project/check';
 import { count, defineTool, plural } from '../tool';
+import { indexOf } from './indexed';
 
 /** With their messages, these fit a reply. */
 const PAGE_LENGTH = 15_000;
@@ -22,8 +23,8 @@ export const check = defineTool({
     '`summary`, `findings: [{file, line, column, kind, message}]`, and `next-offset` when there are more. ' +
     'Findings do not make it a failure.',
   async run({ paths, offset = 0 }, call) {
-    const { project } = call;
-    const { files, unread, all } = await findingsIn(project, paths, (message) => call.progress(message));
+    const { project, progress } = call;
+    const { files, unread, all } = await findingsIn(project, await indexOf(call), paths, progress);
     let length = 0;
     const findings = all
       .slice(offset, offset + PAGE_LENGTH)
