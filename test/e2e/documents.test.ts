@@ -179,9 +179,9 @@ describe.runIf(hasEditor() && hasJvm())('open documents', () => {
     await expect.poll(() => bufferOf(window, path), patiently).toEqual({ text: withA(3), dirty: false });
   });
 
-  test('without a linter, an edit says that nothing linted', async () => {
+  test('without a linter, an edit is still checked', async () => {
     const { diagnostics } = reportOn(await edit(replace(await open('unlinted.clj'), 'a', 3)));
-    expect(diagnostics).toMatch(/^not/i);
+    expect(diagnostics).toBe('none added');
   });
 
   test('with a linter, an edit reports what it brought about', async () => {

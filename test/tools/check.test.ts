@@ -56,7 +56,7 @@ test('an edit names the callers that it breaks, in a dry run too, and only once'
 test.skipIf(process.platform === 'win32')(
   "adds clj-kondo's findings without repeats, and keeps its cache off",
   async () => {
-    // It words its findings as clj-kondo 2026.08.04 does, and names an unresolved symbol only once.
+    // It words its findings as clj-kondo does, and names an unresolved symbol only once.
     const linter = `#!${process.execPath}
     const fs = require('fs');
     fs.writeFileSync(__dirname + '/arguments', process.argv.slice(2).join(' '));
