@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { describe, expect, test } from 'vitest';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { Decoder, encode } from '../../daemon/repl/nrepl/bencode';
 import { hasJvm } from '../support/needs';
 import { write } from '../support/product';
 import { served, SOON } from '../support/served';
+import { greetDaemon } from '../support/window';
 import { startBabashka, startCider, startShadow } from './stand-ins/start';
 
 describe.runIf(hasJvm())('on shadow-cljs', () => {
@@ -64,6 +66,26 @@ describe.runIf(hasJvm())('on shadow-cljs', () => {
     expect((await load({ filePath: 'src/app/bad.cljs' })).error).toContain('undeclared Var');
     expect((await load({ filePath: 'src/app/ui.cljs', replSessionKey: 'shadow' })).error).toContain('is ClojureScript');
     expect((await onJvm("(find-ns 'app.ui)")).result).toBe('nil');
+  });
+
+  test("a load takes the editor's unsaved text, although shadow-cljs would read the disk", async () => {
+    const { rpc, socket } = await greetDaemon(it.home);
+    onTestFinished(() => void socket.destroy());
+    rpc.onRequest('document/read', () => ({ text: '(ns app.ui)\n(nope)\n', version: 2, dirty: true }));
+    const facts = {
+      name: 'test',
+      pid: process.pid,
+      focusedAt: 1,
+      userSettings: {},
+      folders: [{ path: it.dir, settings: {} }],
+    };
+    await rpc.sendRequest('window/announce', facts);
+    await rpc.sendNotification('window/documents', { paths: [join(it.dir, 'src/app/ui.cljs')] });
+    // Its answer shows that the notification has been handled.
+    await rpc.sendRequest('window/announce', facts);
+    expect((await it.agent.call('clojure_load_file', { filePath: 'src/app/ui.cljs' })).error).toContain(
+      'undeclared Var',
+    );
   });
 
   test('a session that an agent switches is followed there and back, for that agent alone', async () => {

@@ -71,7 +71,7 @@ export class JobWire implements Wire {
   /** Whether a call to our Clojure is under way that may only be waiting for a promise. */
   get canAbandon(): boolean {
     const runtime = this.isAsking ? this.runtime : undefined;
-    return Boolean(runtime?.abandon ?? runtime?.poll);
+    return runtime !== undefined && ('abandon' in runtime || 'poll' in runtime);
   }
 
   async send(evaluation: Evaluation): Promise<Outcome> {
