@@ -1,16 +1,29 @@
 /**
- * Prints the figures for edits in docs/repair.md. Run it with `npx tsx test/bench/repair-edits.ts [--daemon] [PROJECT…]`.
+ * Prints the figures for edits in docs/repair.md. Run it with `npx tsx test/bench/repair-edits.ts [MODE] [PROJECT…]`.
  * With no project it takes the held-out jars. `--daemon` sends a sample through a built daemon, on copies of the files.
+ * `--history` takes the edits from the projects' git commits.
  */
+import { execFileSync } from 'node:child_process';
+import { Habits } from '../../daemon/clojure/repair/habits';
 import { readdirSync } from 'node:fs';
 import { read } from '../../daemon/clojure/syntax/reader';
 import { applySplices } from '../../daemon/clojure/syntax/splice';
 import { heldOutLibraries, sourcesOf } from '../support/corpus';
-import { PLACES, repairedEdits, sharesOf, slippedEdits, type Source } from '../support/edit-slips';
+import {
+  lineOf,
+  PLACES,
+  repairedEdits,
+  sharesOf,
+  slippedEdits,
+  slipsOf,
+  type Source,
+  withOutcome,
+} from '../support/edit-slips';
 import { contents, Home, project, removeScratches, write } from '../support/product';
-import { SLIPS, withoutBlanks } from '../support/slips';
+import { seeded, SLIPS, withoutBlanks } from '../support/slips';
 
 const SENT_FOR_EACH_PLACE = 25;
+const FILE_CHANGES = 130;
 
 const sourcesIn = (folder: string): Source[] =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
@@ -22,7 +35,7 @@ const sourcesIn = (folder: string): Source[] =>
 function editFor({ path: filePath, start, old, broken }, before: string) {
   const target = read(before).forms.find((form) => form.start >= start && !form.discarded);
   if (!target) return { type: 'append', filePath, code: broken };
-  const line = before.slice(0, target.start).split('\n').length;
+  const line = lineOf(before, target.start);
   const targetLineText = before.split('\n')[line - 1].trim();
   return { type: old === undefined ? 'insert' : 'replace', filePath, line, targetLineText, newForm: broken };
 }
@@ -49,7 +62,6 @@ async function throughDaemon(sources: Source[]) {
       await agent.call('clojure_edit_files', { pick: [pick] });
       if (isRestored()) outcome = 'offered';
     }
-    if (process.env.WHY && outcome !== 'restored') console.log(edit.place, outcome, path, reply.text.slice(60, 420));
     sent.push({ ...edit, outcome });
     write(folder, { [path]: files[path] });
   }
@@ -57,14 +69,42 @@ async function throughDaemon(sources: Source[]) {
   return sent;
 }
 
+const formsOf = (text: string) =>
+  read(text).forms.flatMap(({ start, end, error }) => (error ? [] : text.slice(start, end)));
+
+/** The forms that the latest commits changed. Repair knows only the old file, and not its project. */
+function fromHistory(repository: string) {
+  const git = (...args) => execFileSync('git', ['-C', repository, ...args], { encoding: 'utf8', maxBuffer: 1e9 });
+  const log = git('log', '--raw', '--no-abbrev', '--no-merges', '--no-renames', '-n', '600', '--format=');
+  const changes = [...log.matchAll(/(\w{40}) (\w{40}) M\t(?!project\.clj).*\.clj[sc]?$/gm)].slice(0, FILE_CHANGES);
+  const nameOf = (form: string) => form.split(/\s+/, 2).join(' ');
+  const random = seeded(5);
+  return changes.flatMap(([, from, to]) => {
+    const [before, after] = [git('cat-file', 'blob', from), git('cat-file', 'blob', to)];
+    const [olds, habits] = [formsOf(before), new Habits()];
+    Array.from(habits.learning(before));
+    const changed = formsOf(after).filter((form) => !olds.includes(form));
+    return changed.slice(0, 3).flatMap((form) => {
+      const old = olds.find((other) => nameOf(other) === nameOf(form));
+      const [oldLines, lines] = [old ?? '', form].map((text) => text.split('\n').map((line) => line.trim()));
+      const isNew = (at) => !oldLines.includes(lines[lineOf(form, at) - 1]);
+      return slipsOf({ form, old }, isNew, { rounds: 3, slips: ['dropped'] }, random).map((edit) =>
+        withOutcome(edit, habits),
+      );
+    });
+  });
+}
+
 async function main(args: string[]) {
-  const folders = args.filter((arg) => arg !== '--daemon');
-  const projects = folders.length > 0 ? folders.map(sourcesIn) : heldOutLibraries.map((name) => sourcesOf([name]));
+  const folders = args.filter((arg) => !arg.startsWith('--'));
   const edits: any[] = [];
-  for (const sources of projects) {
-    edits.push(
-      ...(args.includes('--daemon') ? await throughDaemon(sources) : repairedEdits(sources, { seed: 5, rounds: 3 })),
-    );
+  if (args.includes('--history')) edits.push(...folders.flatMap(fromHistory));
+  else {
+    const projects = folders.length > 0 ? folders.map(sourcesIn) : heldOutLibraries.map((name) => sourcesOf([name]));
+    const measure = args.includes('--daemon')
+      ? throughDaemon
+      : (sources) => repairedEdits(sources, { seed: 5, rounds: 3 });
+    for (const sources of projects) edits.push(...(await measure(sources)));
   }
   const rows = SLIPS.flatMap((slip) =>
     PLACES.map(

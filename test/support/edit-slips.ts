@@ -15,7 +15,7 @@ export interface Source {
 
 export const PLACES = ['kept line', 'inside a new line', "new line's end"] as const;
 
-const lineOf = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
+export const lineOf = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
 
 /** The form before an edit that wrote one of its lines: a part of that line was not there, or was something else. */
 function earlierVersion(form: string, random) {
@@ -54,29 +54,37 @@ function slipped(form: string, at: number, slip: string, random) {
   return applySplices(form, [{ start: at, end: at + 1, text }]);
 }
 
-/** The project before the edits, and the edits: up to `rounds` for each form, place and slip. */
-export function slippedEdits(sources: Source[], { seed, rounds, slips = SLIPS as readonly string[] }) {
-  const random = seeded(seed);
+/** Copies of an edit's form with one slip: up to `rounds` for each place and slip. */
+export function slipsOf(
+  edit,
+  isNew: (offset: number) => boolean,
+  { rounds, slips = SLIPS as readonly string[] },
+  random,
+) {
+  const [inside, atEnd] = [closerOffsets(edit.form, true), closerOffsets(edit.form, false)];
+  const offsets = [[...inside, ...atEnd].filter((at) => !isNew(at)), inside.filter(isNew), atEnd.filter(isNew)];
+  return PLACES.flatMap((place, i) =>
+    slips.flatMap((slip) =>
+      sample(offsets[i], rounds, random).map((at) => ({
+        ...edit,
+        place,
+        slip,
+        broken: slipped(edit.form, at, slip, random),
+      })),
+    ),
+  ).filter(({ broken }) => read(broken).errors.length > 0);
+}
+
+/** The project before the edits, and the edits with their slips. */
+export function slippedEdits(sources: Source[], trial) {
+  const random = seeded(trial.seed);
   const files = sources.map((source) => rewind(source, random));
   const cases = files
     .flatMap(({ edits }) => edits)
-    .flatMap(({ line, ...edit }) => {
-      const { form, old } = edit;
-      const [inside, atEnd] = [closerOffsets(form, true), closerOffsets(form, false)];
-      const isNew = (at) => old === undefined || lineOf(form, at) === line;
-      const offsets = [[...inside, ...atEnd].filter((at) => !isNew(at)), inside.filter(isNew), atEnd.filter(isNew)];
-      return PLACES.flatMap((place, i) =>
-        slips.flatMap((slip) =>
-          sample(offsets[i], rounds, random).map((at) => ({
-            ...edit,
-            place,
-            slip,
-            broken: slipped(form, at, slip, random),
-          })),
-        ),
-      );
-    });
-  return { files, cases: cases.filter(({ broken }) => read(broken).errors.length > 0) };
+    .flatMap((edit) =>
+      slipsOf(edit, (at) => edit.old === undefined || lineOf(edit.form, at) === edit.line, trial, random),
+    );
+  return { files, cases };
 }
 
 /** For each file, the habits of its neighbours, as many as an edit learns from. */
@@ -95,17 +103,19 @@ function habitsByPath(files: Source[]) {
   return byPath;
 }
 
+export function withOutcome(edit, habits: Habits | undefined) {
+  const result = repair(edit.broken, { old: edit.old, habits, forWriting: true });
+  const isRight = ({ text }) => withoutBlanks(text) === withoutBlanks(edit.form);
+  const isOffered = result.outcome === 'refused' && result.candidates.some(isRight);
+  const written = result.outcome === 'repaired' && (isRight(result) ? 'restored' : 'wrong');
+  return { ...edit, result, outcome: written || (isOffered ? 'offered' : 'refused') };
+}
+
 /** Each slipped edit of a project, with what repair makes of it. */
 export function repairedEdits(sources: Source[], trial) {
   const { files, cases } = slippedEdits(sources, trial);
   const habits = habitsByPath(files);
-  return cases.map((edit) => {
-    const result = repair(edit.broken, { old: edit.old, habits: habits.get(edit.path), forWriting: true });
-    const isRight = ({ text }) => withoutBlanks(text) === withoutBlanks(edit.form);
-    const isOffered = result.outcome === 'refused' && result.candidates.some(isRight);
-    const written = result.outcome === 'repaired' && (isRight(result) ? 'restored' : 'wrong');
-    return { ...edit, result, outcome: written || (isOffered ? 'offered' : 'refused') };
-  });
+  return cases.map((edit) => withOutcome(edit, habits.get(edit.path)));
 }
 
 /** The share of each outcome, in percent. */

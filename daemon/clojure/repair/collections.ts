@@ -93,10 +93,11 @@ function threadingOf({ head, count, shape, threaded }: Collection): Threading | 
 function takeHead(list: Collection, item: Item, shapes: Shapes): void {
   const parent = list.parent!;
   if (list.opener!.spelling.startsWith('#?') || list.opener!.prefix === "'") return;
-  if (item.closer || item.prefix) list.shape = shapes.ofHeadless(item, parent.shape);
+  const around = (parent.opener?.spelling.startsWith('#?') ? parent.parent! : parent).shape;
+  if (item.closer || item.prefix) list.shape = shapes.ofHeadless(item, around);
   else {
     list.head = item.spelling;
-    list.shape = shapes.ofCall(item.spelling, parent.shape);
+    list.shape = shapes.ofCall(item.spelling, around);
   }
   list.threaded = threadingOf(parent);
 }

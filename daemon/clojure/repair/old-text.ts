@@ -65,7 +65,7 @@ function markRuns(line: Line, before: Line, endsAlike: boolean): void {
   for (const [i, run] of (endsAlike ? line.runs : inside).entries()) if (run) run.was = closersAt(before, i);
 }
 
-/** Returns whether the old form goes on after the last line of `pieces`, which is then one of its own. */
+/** Returns whether the old form goes on after the last line of `pieces`, which is then one of its own, as it was. */
 export function compareWithOld(pieces: Piece[], oldPieces: Piece[]): boolean {
   const [lines, old] = [linesOf(pieces), linesOf(oldPieces)];
   const kept = align(old, lines);
@@ -95,6 +95,8 @@ export function compareWithOld(pieces: Piece[], oldPieces: Piece[]): boolean {
       } else if (item.column === former.column && !openers.has(placeOf(parent))) item.wasIn = 'gone';
     }
   }
-  const next = old[(kept.get(lines.length - 1) ?? Infinity) + 1];
-  return next !== undefined && parents.get(next.items[0]!) !== undefined;
+  const last = kept.get(lines.length - 1) ?? Infinity;
+  const next = old[last + 1]?.items[0];
+  const endOf = (line: Line | undefined): string | undefined => line?.runs.at(-1)?.closers;
+  return next !== undefined && parents.get(next) !== undefined && endOf(old[last]) === endOf(lines.at(-1));
 }

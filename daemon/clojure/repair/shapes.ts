@@ -8,7 +8,16 @@ import { hashOf, Kind, mix, type Item } from './pieces';
 import { BINDING_FORM, FAMILIES, familyOf, FORMS, type Usual } from './usual';
 
 export type Role =
-  'binder' | 'function' | 'methods' | 'bindings' | 'parameters' | 'method' | 'member' | 'clauses' | 'other';
+  | 'binder'
+  | 'function'
+  | 'methods'
+  | 'bindings'
+  | 'parameters'
+  | 'method'
+  | 'member'
+  | 'clauses'
+  | 'requires'
+  | 'other';
 
 /** Where a threading macro puts the argument that is not written. */
 export type Threading = 'first' | 'last';
@@ -131,6 +140,8 @@ const ofFamily = (family: keyof typeof FAMILIES, role?: Role, limits?: Limits): 
 const CALL = ofFamily('call');
 const DATA = ofFamily('data');
 const CLAUSE = ofFamily('clause');
+const REQUIRES = ofFamily('clause', 'requires');
+const LIBSPEC = ofFamily('libspec');
 const ARITY = ofFamily('arity');
 const METHOD = ofFamily('implementation', 'method');
 const CONDITIONAL = ofFamily('conditional');
@@ -149,12 +160,13 @@ export function collectionShape(opener: Item | undefined): Shape {
   return opener?.prefix === "'" ? DATA : CALL;
 }
 
-/** The shape of a vector that `parent` has just counted, if it binds names. */
+/** The shape of a vector that `parent` has just counted, if its place gives it one. */
 export function vectorShape(
   { count, shape: { role }, parent, last, head, inexact }: Collection,
   vector: Item,
 ): Shape | undefined {
   if (count === 2 && role === 'method') return PARAMETERS;
+  if (role === 'requires') return LIBSPEC;
   if (vector.prefix || inexact) return;
   if ((count === 2 && role === 'binder') || (role === 'bindings' && last?.spelling === ':let')) return BINDINGS;
   if (count === 1) return parent?.shape.role === 'function' ? PARAMETERS : undefined;
@@ -171,7 +183,7 @@ export class Shapes {
   ofCall(head: string, parent: Shape): Shape {
     if (parent.role === 'methods') return METHOD;
     if (parent.role === 'member') return CALL;
-    if (parent.role === 'clauses' && head.startsWith(':')) return CLAUSE;
+    if (parent.role === 'clauses' && head.startsWith(':')) return head.startsWith(':require') ? REQUIRES : CLAUSE;
     let found = this.calls.get(head);
     if (!found) this.calls.set(head, (found = this.lookUp(head)));
     return found;

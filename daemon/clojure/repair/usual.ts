@@ -60,6 +60,7 @@ export const FAMILIES = {
   implementation: usual('0.5 8 75 12 3 1.5', 'vBB'),
   conditional: usual('0 45 0 50 0 4', 'ak=k='),
   clause: usual('0.5 30 22 15 10 7', 'eEE'),
+  libspec: usual('0 12 0 78 0 10', 'pk=k='),
   data: usual('12 25 28 15 8 5', 'aa'),
   vector: usual('10 22 28 17 9 6', 'ee'),
   keywordVector: usual('0 18 44 24 8 4', 'kaaa'),
