@@ -3,6 +3,7 @@ import { Home, removeScratches } from '../support/product';
 import { CHECK } from './check';
 import { coldEvaluation } from './cold-evaluation';
 import { FIND } from './find';
+import { hook } from './hook';
 import { largeEdits } from './large-edits';
 import { table } from './measure';
 import { PEERS } from './peers';
@@ -17,6 +18,7 @@ async function main(only: string[]) {
     ...CHECK,
     ...FIND,
     coldEvaluation,
+    hook,
     rings,
     largeEdits,
     tasks,
