@@ -237,8 +237,8 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
       write(it.dir, { 'src/tax/rate.cljc': rate(2) });
       expect(await run()).toEqual(['(not (= 0 2))', ['src/tax/rate.cljc', 'src/tax/sum.cljc']]);
       write(it.dir, { 'src/tax/rate.cljc': rate(3) });
-      await it.agent.call('clojure_load_file', { filePath: 'src/tax/rate.cljc' });
-      expect(await run()).toEqual(['(not (= 0 3))', ['src/tax/sum.cljc']]);
+      const loaded = await it.agent.call('clojure_load_file', { filePath: 'src/tax/rate.cljc' });
+      expect(loaded.reloaded).toEqual(['src/tax/sum.cljc']);
       expect(await run()).toEqual(['(not (= 0 3))', undefined]);
 
       write(it.dir, { 'src/tax/rate.cljc': rate(4) });
@@ -253,7 +253,6 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
       });
       expect(await it.agent.call('clojure_run_tests', { namespaces: ['marked.price-test'] })).toMatchObject({
         summary: { pass: 1, fail: 0, error: 0 },
-        reloaded: ['src/marked/price.cljc'],
       });
     });
 

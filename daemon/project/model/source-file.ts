@@ -13,6 +13,8 @@ export interface FileText {
   changedAt: number;
   /** Git ignores it. It counts because it lies in a source root. */
   isIgnored: boolean;
+  /** The saved text that the index first saw, once the file has another. A REPL may have loaded that. */
+  original?: { text: string; changedAt: number };
 }
 
 /** It is the same object for as long as nothing about it changes. */
@@ -39,14 +41,20 @@ export const namespacesOf = ({ analyses }: SourceFile): string[] => [
   ...new Set(analyses.flatMap(({ namespaces }) => namespaces.map(({ name }) => name))),
 ];
 
+const originalOf = (previous: SourceFile | undefined, next: FileText): FileText['original'] =>
+  previous && !previous.isDirty && (previous.changedAt !== next.changedAt || previous.text !== next.text)
+    ? { text: previous.text, changedAt: previous.changedAt }
+    : undefined;
+
 /** Analyses the texts of one folder's files, paying only for the forms that are new. */
 export class Analyser {
   lintAs: LintAs = new Map();
   /** The files of the last planned edit, which are likely to be written next. */
   planned = new Map<string, SourceFile>();
 
-  async analyse(file: FileText, previous: SourceFile | undefined, slices: Slices): Promise<SourceFile> {
+  async analyse(found: FileText, previous: SourceFile | undefined, slices: Slices): Promise<SourceFile> {
     const { lintAs } = this;
+    const file = { ...found, original: previous?.original ?? originalOf(previous, found) };
     const same = [previous, this.planned.get(file.path)].find(
       (known) => known?.text === file.text && known.analyses[0]?.lintAs === lintAs,
     );

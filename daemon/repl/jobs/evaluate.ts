@@ -61,7 +61,7 @@ export async function evaluateForms(job: Job, source: Omit<Code, 'input'> & { st
 export async function loadText(job: Job, path: string, text: string): Promise<Outcome> {
   const loaded = await job.load(path, text);
   const ns = job.dialect.defaultNamespace;
-  return loaded ?? evaluateForms(job, { code: text, ns, file: await job.sourceName(path), own: true });
+  return loaded ?? evaluateForms(job, { code: text, ns, file: job.sourceName(path), own: true });
 }
 
 /** Our printer ends a value that it has cut with this comment. */

@@ -155,7 +155,7 @@ export class Job {
   /** Undefined when the text must be evaluated form by form instead. */
   async load(path: string, text: string): Promise<Outcome | undefined> {
     this.requireSuited(path);
-    const names = { absoluteName: this.paths.toRepl(path), name: await this.sourceName(path) };
+    const names = { absoluteName: this.paths.toRepl(path), name: this.sourceName(path) };
     return this.dialect.load(this.wire, { path, text, ...names });
   }
 
@@ -196,10 +196,10 @@ export class Job {
   }
 
   /** What the REPL should know a file as. `clojure.repl/source` finds only a name that is on the class path. */
-  sourceName(path: string): Promise<string> {
+  sourceName(path: string): string {
     const roots = this.dialect.namesFilesByClassPath ? classPathOf(this.state.surroundings, this.paths) : [];
     const root = roots.filter((dir) => isInside(dir, path)).sort((a, b) => b.length - a.length)[0];
-    return Promise.resolve(root ? relative(root, path).replaceAll('\\', '/') : this.paths.toRepl(path));
+    return root ? relative(root, path).replaceAll('\\', '/') : this.paths.toRepl(path);
   }
 
   private get process(): string | undefined {

@@ -1,17 +1,37 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
+import type { Summary } from '../../../protocol/messages/tests';
 import { isVarName } from '../../clojure/syntax/literal';
-import { supervise } from '../../repl/jobs/supervise';
-import { runTests as run } from '../../repl/testing/run-tests';
-import { aimAtSession, defineTool, jobInput, namespaceName } from '../tool';
+import { type JobOptions, type Report, supervise } from '../../repl/jobs/supervise';
+import type { Session } from '../../repl/routes/repl';
+import { runTests as run, type Selection } from '../../repl/testing/run-tests';
+import { aimAtSession, type Call, defineTool, jobInput, namespaceName } from '../tool';
+
+const MAX_GREEN_OUTPUT = 500;
+
+/** A run that is green leaves long output to the log. */
+export async function test(call: Call, session: Session, options: JobOptions, selection: Selection): Promise<Report> {
+  const { namespaces = [], vars = [], only = selection.edited && 'affected' } = selection;
+  const report = await supervise(call, session, options, {
+    title: `Running tests: ${[...namespaces, ...vars].join(' ') || (only ?? 'all')}`,
+    work: (job) => run(job, selection),
+  });
+  const summary = report.summary as Summary | undefined;
+  const printed = `${report.stdout as string}${report.stderr as string}`;
+  if (report.status !== 'ok' || summary!.fail + summary!.error > 0 || printed.length <= MAX_GREEN_OUTPUT) return report;
+  const notes = (report.notes as string[]).filter((note) => !note.startsWith('Output was cut'));
+  return { ...report, stdout: '', stderr: '', notes: [...notes, 'What they printed is in clojure_repl_output_log.'] };
+}
+
+const selectors = z.array(z.string().transform((key) => key.replace(/^\^?:/, ''))).optional();
 
 export const runTests = defineTool({
   name: 'clojure_run_tests',
   title: 'Run Clojure tests',
   referenceName: 'clojure-run-tests',
   description:
-    "Run clojure.test or cljs.test tests in the REPL: all of the project's, or those named. " +
-    'First reloads the test namespaces and the changed files that they require.',
+    "Reload what changed, then run the project's tests in the REPL, or those named. " +
+    'The verdict is that of a fresh process.',
   effect: 'runs',
   input: z.object({
     namespaces: z.array(namespaceName).optional(),
@@ -19,21 +39,20 @@ export const runTests = defineTool({
       .array(z.string().refine(isVarName, 'is not of the form my.ns/my-test'))
       .optional()
       .describe('Like my.ns/my-test'),
+    include: selectors.describe('Metadata keys'),
+    exclude: selectors,
+    only: z.enum(['failed', 'affected']).optional(),
     ...jobInput,
   }),
   whenCut: 'Run fewer tests to see the rest.',
   aim: aimAtSession,
   returns:
-    '`summary: {test, pass, fail, error}`, `failures: [{var, file, line, expected, actual, message}]`, `reloaded`, and the ' +
-    'fields of an evaluation. Failing tests do not set `isError`.',
+    '`summary: {test, pass, fail, error}`, `failures: [{var, file, line, expected, actual, diff, message, count, also}]`, ' +
+    '`unlisted`, `reloaded`, and the fields of an evaluation. A file that does not load counts as an error, and is a failure ' +
+    'with `error` and `not-run`. At a deadline, `running` names the test. Failing tests do not set `isError`.',
   async run(input, call) {
-    const { namespaces = [], vars = [] } = input;
-    if (namespaces.length > 0 && vars.length > 0)
+    if (input.namespaces?.length && input.vars?.length)
       throw new Failure('Both namespaces and vars are given.', 'Give one of them.');
-    const session = await call.repls.choose(input.replSessionKey);
-    return supervise(call, session, input, {
-      title: `Running tests: ${[...namespaces, ...vars].join(' ') || 'all'}`,
-      work: (job) => run(call.project, session, job, { namespaces, vars }),
-    });
+    return test(call, await call.repls.choose(input.replSessionKey), input, input);
   },
 });

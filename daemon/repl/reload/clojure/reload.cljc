@@ -1,0 +1,275 @@
+(ns calva-bd.reload
+  "Brings one namespace in line with its files, by evaluating the forms that the daemon has found to be due.
+
+  Each is compiled against the table that a new process would have at that point: what the forms above it made, and
+  nothing else. So a deleted function, a dropped alias or a scratch definition cannot make it compile."
+  (:require [calva-bd.effects :as effects]
+            [calva-bd.error :as error]
+            [calva-bd.host :as host]
+            [calva-bd.ledger :as ledger :refer [ledger]]
+            [calva-bd.print :as print]
+            [calva-bd.runtime :as runtime]
+            [calva-bd.tables :as tables]))
+
+;;; Taking back
+
+(defn- undo-effects!
+  "A type's own methods stay, as its instances live on."
+  [n {:keys [effects names]}]
+  (let [types (set (vals (tables/types n names)))]
+    (effects/undo! (remove #(and (= :method (:kind %)) (types (first (:path %)))) effects))
+    (ledger/see-again! (keep #(when (#{:root :meta} (:kind %)) (:var %)) effects))))
+
+(defn- undo!
+  "Forms that have since written to the same slots are taken back first, and become due. What a form that we did not see
+  loading has done to a var can be undone only by defining the var again."
+  [n {:keys [slots turn mutates] :as entry}]
+  (ledger/stamp! :stamps mutates)
+  (when (seq slots)
+    (let [later (filter (fn [[_ _ other]] (and (some (set slots) (:slots other)) (> (:turn other) turn)))
+                        (ledger/all-entries))]
+      (doseq [[other-ns index other] (sort-by #(- (:turn (peek %))) later)]
+        (undo-effects! other-ns other)
+        (ledger/update-entry! other-ns index merge {:effects [] :slots [] :stale (or (:stale other) :due)}))
+      (undo-effects! n entry))))
+
+(defn- retire!
+  "Notes that names are gone, so that their users become due."
+  [n names]
+  (let [vars (tables/own-vars n names)]
+    (run! host/forget-type! (vals (tables/types n names)))
+    (swap! ledger update-in [:retired (ns-name n)] merge vars)
+    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat (tables/symbols names) (when (seq vars) ["*"]))))))
+
+(defn- drop-entries!
+  "Takes back the forms that the files no longer have."
+  [n gone?]
+  (doseq [index (reverse (range (count (ledger/entries n))))
+          :let [entry (get (ledger/entries n) index)]
+          :when (gone? entry)]
+    (undo! n entry)
+    (retire! n (:names entry))
+    (ledger/stamp! :touched (:subjects entry))
+    (ledger/update-entry! n index select-keys [:id])))
+
+;;; Lining the entries up with the forms
+
+(defn- move-vars!
+  "Gives the vars of a form that has moved their new lines. Gives those that were as the ledger had last seen them."
+  [{old-line :line :keys [seen compiled]} line]
+  (when (and compiled (not= old-line line))
+    (doall (for [[v [seen-meta seen-value]] seen
+                 :let [at (:line (meta v))]
+                 :when (and (identical? seen-meta (meta v))
+                            at
+                            (<= 0 (- at old-line) (- (:end compiled) (:line compiled))))]
+             [v [(alter-meta! v update :line + (- line old-line)) seen-value]]))))
+
+(defn- line-up!
+  "A form with `text` is due. It takes over the entry that it `replaces`, which stands until the form is evaluated."
+  [n forms]
+  (let [former-id #(:replaces % (:id %))]
+    (drop-entries! n (complement (comp (set (map former-id forms)) :id)))
+    (let [former (comp (into {} (map (juxt :id identity)) (ledger/entries n)) former-id)
+          moved (into {} (mapcat #(move-vars! (former %) (:line %))) forms)
+          entry-for (fn [form]
+                      (let [{:keys [id stale seen] :as entry} (former form)
+                            entry (assoc entry :line (:line form) :seen (merge seen (select-keys moved (keys seen))))]
+                        (if (:text form)
+                          (-> (merge entry (select-keys form [:id :label :kind :file]))
+                              (assoc :stale (if (or (= :changed stale) (not= id (:id form))) :changed :due))
+                              ledger/revised)
+                          entry)))]
+      (ledger/update-namespace! n assoc :entries (mapv entry-for forms)))))
+
+;;; Evaluating one form
+
+(defn- revealed
+  "The existing vars that a form is expected to define. It must find them, as running code holds them."
+  [n visible existing form entry]
+  (let [free? (fn [sym] (let [x (or (get-in visible [:names sym]) (get-in visible [:refers sym]))]
+                          (or (nil? x) (and (var? x) (= "clojure.core" (namespace (symbol x)))))))
+        expected (concat (map symbol (:defines form)) (keys (tables/own-vars n (:names entry))))]
+    (select-keys existing (filter free? expected))))
+
+(defn- keeping-fixtures
+  "An `ns` form may replace its namespace's metadata, where the fixtures are too."
+  [n form]
+  #?(:cljs (fn [])
+     :default (let [fixtures (select-keys (meta n) effects/fixture-keys)]
+                (when (:declaresNamespace form) (alter-meta! n (constantly fixtures)))
+                #(when (:declaresNamespace form) (alter-meta! n merge fixtures)))))
+
+(defn- observing
+  "Gives a function that gives the form's effects. Those of a library that it loads are not its own."
+  [n {:keys [kind touches]}]
+  (if (#{"function" "header"} kind)
+    (constantly [])
+    (let [find-touched #(some-> (find-ns (symbol (namespace %))) ns-interns (get (symbol (name %))))
+          stop (effects/observe n (filter var? (map (comp find-touched symbol) touches)))
+          known (count (all-ns))
+          library-counter? (fn [{:keys [kind path] v :var}]
+                             (and (= :atom kind) (empty? path)
+                                  (not (get-in @ledger [:namespaces (symbol (namespace (symbol v)))]))))]
+      (fn []
+        (let [effects (stop)]
+          (if (= known (count (all-ns))) (into [] (remove library-counter?) effects) []))))))
+
+(defn- note-differences!
+  "Stamps the names that now mean something else to the compiler. Gives whether there were any."
+  [n old new existing]
+  (let [vars (tables/own-vars n (:names new))
+        replaced (for [[sym v] vars :let [former (existing sym)] :when (and former (not (identical? former v)))]
+                   (do (alter-var-root former (constantly @v)) sym))
+        new-faces (for [[sym face] (:faces new) :when (not= face (get (:faces old) sym face))] sym)
+        rebound (when (and (= "header" (:kind new)) (:names old)) (tables/symbols (tables/unlike (:names new) (:names old))))
+        lost (tables/without (:names old {}) (:names new))
+        changed (concat replaced new-faces rebound)
+        publics-changed? (or (seq new-faces) (seq replaced) (not= (:defines old) (:defines new)))]
+    (retire! n lost)
+    (swap! ledger update-in [:retired (ns-name n)] #(apply dissoc % (keys vars)))
+    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat changed (when publics-changed? ["*"]))))
+    (ledger/stamp! :touched (remove (set (:subjects new)) (:subjects old)))
+    (boolean (or (seq changed) (seq lost)))))
+
+(defn- evaluate-form!
+  "Gives the next state of the load."
+  [{:keys [n index visible existing] current-ns :ns :as load} {:keys [line end] :as form}]
+  (let [old (get (ledger/entries n) index)
+        vars (revealed n visible existing form old)
+        shown (tables/add visible {:names vars})
+        metas (into {} (map (juxt identity meta)) (vals (tables/own-vars n shown)))
+        retired (get-in @ledger [:retired (ns-name n)])
+        ;; `defmulti` and `defonce` leave a var that has a value alone.
+        renewed (into {} (for [[sym v] vars :when (or (:renews form) (get retired sym))] [v @v]))
+        libraries (host/libraries)
+        first-class (host/class-counter)
+        restore-fixtures (keeping-fixtures n form)]
+    (undo! n old)
+    (run! host/unbind! (keys renewed))
+    (host/show! n shown)
+    (let [stop-observing (observing n form)]
+      (host/attempt
+       #(host/evaluate current-ns form)
+       (fn [{:keys [value] :as outcome}]
+         (let [effects (stop-observing)
+               after (host/table n)]
+           (restore-fixtures)
+           (if (contains? outcome :error)
+             (do (effects/undo! effects)
+                 (effects/redo! (:effects old))
+                 (doseq [[v value] renewed] (alter-var-root v (constantly value)))
+                 (ledger/see-again! (vals vars))
+                 (host/forget-libraries! (remove (conj libraries (ns-name n)) (host/libraries)))
+                 (assoc load :failure {:index index :thrown (:error outcome)}))
+             (let [touched (set (keep #(when (= :meta (:kind %)) (:var %)) effects))
+                   defined (into {} (remove (fn [[_ v]] (or (touched v) (identical? (get metas v ::new) (meta v)))))
+                                 (tables/own-vars n after))
+                   names (tables/add (tables/unlike after shown) {:names defined})
+                   new (-> (select-keys form [:id :label :kind :file :line :once?])
+                           (assoc :compiled {:line line :end end :classes [first-class (host/class-counter)]})
+                           (assoc :ns (:ns outcome))
+                           (ledger/with-names n names)
+                           (ledger/with-effects effects value))
+                   surprising? (note-differences! n old new existing)]
+               (ledger/update-entry! n index (constantly (merge new (ledger/moment))))
+               (ledger/see-again! (concat (keep #(when (#{:root :meta} (:kind %)) (:var %)) effects)
+                                          (filter (set (vals (:names visible))) (vals defined))))
+               (cond-> (assoc load :index (inc index) :visible (tables/add visible names) :ns (:ns outcome)
+                              :value [value] :surprising? surprising?)
+                 ;; What the assumed header did not make after all is the user's.
+                 (and (:assumed old) (= "header" (:kind old)) (not= :changed (:stale old)))
+                 (update :scratch tables/add (:names old)))))))))))
+
+;;; A namespace
+
+(defn- skip-kept
+  "Moves on to the next form that is due."
+  [{:keys [n forms] :as load}]
+  (let [entries (ledger/entries n)]
+    (loop [{:keys [index visible]} load
+           current-ns (:ns load)]
+      (if (and (< index (count forms)) (not (:text (forms index))))
+        (let [entry (entries index)]
+          (recur {:index (inc index) :visible (tables/add visible (:names entry))} (:ns entry n)))
+        (cond-> (assoc load :index index :visible visible :ns current-ns)
+          (not= index (:index load)) (dissoc :value))))))
+
+(defn- step!
+  "Evaluates the next form that is due, and gives whether to go on. When names have changed their meaning, the daemon
+  must think again about the forms that it meant to keep."
+  [state]
+  (let [{:keys [index forms failure surprising?]} @state]
+    (when-not (or failure (and surprising? (not-every? :text (subvec forms index))))
+      (when-let [form (get forms (:index (swap! state skip-kept)))]
+        (when (= "effect" (:kind form)) (runtime/emit! {:line (:line form)}))
+        (host/attempt #(evaluate-form! @state form)
+                      (fn [next-state]
+                        (if-let [thrown (:error next-state)]
+                          (swap! state assoc :failure {:index (:index @state) :thrown thrown})
+                          (reset! state next-state))))))))
+
+(defn- hide-scratch-vars!
+  "Gives those that it hid."
+  [n]
+  (let [vars (tables/own-vars n (ledger/scratch n))]
+    (when (seq vars)
+      (host/show! n (tables/without (host/table n) {:names vars})))
+    vars))
+
+(defn- finish! [{:keys [n forms index failure scratch given hidden value]}]
+  (doseq [[other vars] hidden :when (seq vars)]
+    (host/keep! other (tables/add {:names vars} (host/table other))))
+  (host/keep! n (reduce tables/add scratch [given (ledger/owned-table n)]))
+  (effects/rescan! n)
+  (let [whole? (or (and (= index (count forms)) (not failure)) (get-in @ledger [:namespaces (ns-name n) :whole?]))]
+    (ledger/update-namespace! n assoc :whole? whole?)
+    (host/mark-loaded! (ns-name n) whole?))
+  (ledger/note-arrivals!)
+  {:reached index
+   :value value
+   :failure (when failure
+              {:error (error/describe (:thrown failure))
+               :scratch (for [[owner vars] (assoc hidden n (tables/own-vars n scratch)) sym (keys vars)]
+                          (ledger/qualified owner sym))})})
+
+(defn load-namespace
+  "`forms` are all of the namespace's. `uses` names the other namespaces of the project that they use."
+  [{:keys [known path layout forms uses limits] lib :name}]
+  (host/as-one-load
+   (fn []
+     (let [n (create-ns (symbol lib))
+           forms (vec forms)
+           table (host/table n)
+           scratch (ledger/scratch n)
+           given (tables/without (tables/without table (ledger/owned-table n)) scratch)
+           _ (line-up! n forms)
+           _ (ledger/update-namespace! n assoc :path path :layout layout)
+           state (atom {:n n :ns n :forms forms :index 0 :scratch scratch :given given
+                        :visible (tables/add host/blank-table given)
+                        :existing (merge (get-in @ledger [:retired (ns-name n)]) (tables/own-vars n table))
+                        :hidden (into {} (map (juxt identity hide-scratch-vars!)) (keep (comp find-ns symbol) uses))})]
+       (host/attempt
+        (fn [] (host/repeat-while #(step! state)))
+        (fn [outcome]
+          (let [{:keys [value] :as result} (finish! @state)]
+            (when-let [thrown (:error outcome)] (throw thrown))
+            (assoc result
+                   :value (when (and limits value) (print/limited (first value) limits))
+                   :news (ledger/news known)))))))))
+
+(defn unload-namespace
+  "For one whose file has gone. It is removed, unless the user has definitions in it."
+  [{:keys [known] lib :name}]
+  (host/as-one-load
+   (fn []
+     (let [n (the-ns (symbol lib))
+           scratch (ledger/scratch n)]
+       (line-up! n [])
+       (host/keep! n (tables/add host/blank-table scratch))
+       (host/mark-loaded! (ns-name n) false)
+       (ledger/stamp! :stamps [(ledger/qualified n "")])
+       (swap! ledger #(-> % (update :namespaces dissoc (ns-name n)) (update :retired dissoc (ns-name n))))
+       (when (empty? (tables/own-vars n scratch))
+         (remove-ns (ns-name n)))
+       (ledger/news known)))))

@@ -1,0 +1,65 @@
+// What a form refers to, and when.
+import { CORE, type Context, type FormFacts, type Usage } from '../../clojure/analysis/facts';
+import { symbolMeaning } from '../../clojure/analysis/names';
+import { splitName } from '../../clojure/syntax/tree';
+
+export interface Mention {
+  /** `shop.cart/total` for a var or type, `:shop/id` for a keyword, `shop.cart/` and `shop.cart/*` for a namespace. */
+  key: string;
+  runs: Usage['site']['runs'];
+  /** A `name` only has to keep its meaning. A `target` is the multimethod or protocol that the form extends. */
+  role: 'call' | 'value' | 'var-quote' | 'target' | 'import' | 'name';
+  isQuoted: boolean;
+  /** The form does not compile unless this var exists. */
+  isNeeded: boolean;
+}
+
+export const namespaceOfKey = (key: string): string => key.slice(0, key.indexOf('/'));
+
+function roleOf(usage: Usage, { extensions, source }: FormFacts): Mention['role'] {
+  if (usage.site.inComment) return 'name';
+  if (usage.role === 'libspec') return 'import';
+  if (extensions.some(({ target }) => target.start === usage.start)) return 'target';
+  if (usage.role === 'call') return 'call';
+  const takesValue = /[@(]#'$/.test(source.slice(Math.max(usage.start - 3, 0), usage.start));
+  return usage.role === 'var-quote' && !takesValue ? 'var-quote' : 'value';
+}
+
+/** `context` is that of the file that loads this one as a part of its namespace. */
+function keysOf(usage: Usage, context: Context | undefined): string[] {
+  const { kind, namespace, name, via } = (context && symbolMeaning(usage.written, context)) ?? usage;
+  const { namespace: own, referredWhole } = context ?? usage.site.context;
+  if (kind === 'class') return [`${via === 'own' ? own : namespace.replaceAll('_', '-')}/${name}`];
+  if (via !== 'own' && via !== 'core') return namespace === CORE ? [] : [`${namespace}/${name}`];
+  return [own, ...referredWhole.map((referred) => referred.namespace)].map((from) => `${from}/${name}`);
+}
+
+export function mentionsOf(facts: FormFacts, context?: Context): Mention[] {
+  const own = (context ?? facts.before).namespace;
+  const mentions = new Map<string, Mention>();
+  const add = (mention: Mention): unknown => mentions.set(Object.values(mention).join(), mention);
+  const addName = (key: string): unknown =>
+    add({ key, runs: 'when-called', role: 'name', isQuoted: false, isNeeded: false });
+
+  for (const usage of facts.usages) {
+    const { kind, via, written, site } = usage;
+    if (kind === 'namespace') continue;
+    const { qualifier, name } = splitName(written.replace(/^:+|\.$/g, ''));
+    // The alias, refer or import through which it is written.
+    if (kind !== 'keyword' || (via === 'alias' && qualifier)) addName(`${own}/${qualifier || name}`);
+    const how = { runs: site.runs, role: roleOf(usage, facts), isQuoted: site.quoting !== 'none' };
+    if (kind === 'keyword') {
+      if (usage.namespace) add({ ...how, key: `:${usage.namespace}/${usage.name}`, role: 'value', isNeeded: false });
+      continue;
+    }
+    const keys = keysOf(usage, context);
+    const isPlain = kind === 'var' && via !== 'core' && !how.isQuoted && !site.opaque && !site.inComment;
+    for (const key of keys) add({ ...how, key, isNeeded: isPlain && keys.length === 1 && how.role !== 'import' });
+  }
+  for (const { namespace, refersAll, site } of facts.requires) {
+    if (site.inComment) continue;
+    addName(`${namespace}/`);
+    if (refersAll) addName(`${namespace}/*`);
+  }
+  return [...mentions.values()];
+}

@@ -1,0 +1,92 @@
+// What the daemon sends to the functions in clojure/.
+import { isAtLoad, type Form } from './forms';
+import { isKept, type Node } from './graph';
+import { namespaceOfKey } from './mentions';
+import type { Source } from './source';
+import type { Sources } from './sources';
+
+/** Longer forms are not worth reading in the hope of keeping them. */
+const MAX_READ_LENGTH = 20_000;
+
+const placeOf = ({ id, label, kind, file, line, end, defines, isOnce }: Form): object => ({
+  id,
+  label,
+  kind,
+  file,
+  line,
+  end,
+  defines,
+  'once?': isOnce || undefined,
+});
+
+const MUTATORS = /^(swap!|reset!|alter-var-root|alter-meta!)$/;
+
+/** The vars that a form may have changed in place as it loaded, by itself or through a function that it calls. */
+function mutatedBy(form: Form, sources: Sources): string[] {
+  const definitionOf = (key: string): Form[] =>
+    sources
+      .get(namespaceOfKey(key))
+      ?.forms.filter(({ defines }) => defines.includes(key.slice(key.indexOf('/') + 1))) ?? [];
+  const called = form.mentions.filter(({ role, runs }) => role === 'call' && runs === 'at-load');
+  return [form, ...called.flatMap(({ key }) => definitionOf(key))].flatMap(({ facts: { usages } }) =>
+    usages.flatMap((usage, i) => {
+      const target = usages[i + 1];
+      const isMutation =
+        target && MUTATORS.test(usage.name) && (usage.site.runs === 'at-load' || usages !== form.facts.usages);
+      return isMutation ? `${target.namespace}/${target.name}` : [];
+    }),
+  );
+}
+
+export function adoptionOf({ name, files, forms, layout }: Source, unchanged: boolean, sources: Sources): object {
+  const isWorthReading = ({ kind, facts }: Form): boolean =>
+    kind === 'effect' || (!unchanged && kind !== 'function' && facts.source.length < MAX_READ_LENGTH);
+  const definitions = forms.flatMap(({ facts }) => facts.definitions);
+  return {
+    name,
+    path: files[0]!.path,
+    layout,
+    unchanged,
+    inComments: definitions.filter(({ site }) => site.inComment).map((definition) => definition.name),
+    forms: forms.map((form) => ({
+      ...placeOf(form),
+      sure: form.sure,
+      mutates: form.kind === 'effect' ? mutatedBy(form, sources) : undefined,
+      text: isWorthReading(form) ? form.facts.source : undefined,
+    })),
+  };
+}
+
+/** A `defonce` is evaluated anew only where its text or var has been changed, and its value is no program's state. */
+export function isRenewed(node: Node): boolean {
+  const { form, entry } = node;
+  if (form.kind === 'multi') return true;
+  const isChanged = !isKept(node) || entry!.stale === 'changed' || entry!.redefined !== undefined;
+  return form.isOnce && isChanged && ['data', 'code'].includes(entry?.holds ?? '');
+}
+
+export function loadOf(source: Source, nodes: Node[], due: Set<Node>, isOwn: (name: string) => boolean): object {
+  const isOwnKey = (key: string): boolean => isOwn(namespaceOfKey(key));
+  const dueForm = (node: Node): object => {
+    const { facts, column, mentions } = node.form;
+    const touched = mentions.filter(({ role, runs }) => role === 'var-quote' && runs === 'at-load');
+    const changesVars = facts.usages.some((usage) => isAtLoad(usage) && /^(alter|reset)-|^intern$/.test(usage.name));
+    return {
+      ...placeOf(node.form),
+      column,
+      text: facts.source,
+      replaces: node.entry?.id,
+      renews: isRenewed(node) || undefined,
+      declaresNamespace: facts.namespaces.some(({ kind }) => kind === 'ns') || undefined,
+      touches: changesVars ? touched.map(({ key }) => key) : undefined,
+      uses: mentions.filter(({ key, isNeeded }) => isNeeded && isOwnKey(key)).map(({ key }) => key),
+    };
+  };
+  return {
+    name: source.name,
+    path: source.files[0]!.path,
+    layout: source.layout,
+    uses: [...source.uses].filter((name) => name !== source.name && isOwn(name)),
+    forms: nodes.map((node) => (due.has(node) ? dueForm(node) : { id: node.form.id, line: node.form.line })),
+  };
+}

@@ -1,3 +1,0 @@
-import tests from './tests.cljc?raw';
-
-export const testRunner = tests;

@@ -1,0 +1,78 @@
+// What the REPL has that a new process, loading only the tests and what they require, would lack.
+import { CORE, type Usage } from '../../clojure/analysis/facts';
+import { type Form, isAtLoad } from '../reload/forms';
+import type { Trouble } from '../reload/outcome';
+import type { Source } from '../reload/source';
+import type { Sources } from '../reload/sources';
+
+interface Habits {
+  /** It may load namespaces that only running it would show. */
+  loadsDynamically: boolean;
+  /** Vars that it names in full, and not through an alias. */
+  spelledOut: { usage: Usage; form: Form }[];
+  extensible: string[];
+  /** Multimethods and protocols that it extends from inside a function or macro. */
+  extendedIndirectly: string[];
+}
+
+const LOADERS = new Set(['require', 'requiring-resolve', 'use', 'load', 'load-file']);
+const known = new WeakMap<Source, Habits>();
+
+function habitsOf(source: Source): Habits {
+  if (known.has(source)) return known.get(source)!;
+  const habits: Habits = { loadsDynamically: false, spelledOut: [], extensible: [], extendedIndirectly: [] };
+  for (const form of source.forms) {
+    const { usages, definitions, extensions } = form.facts;
+    for (const usage of usages) {
+      const { kind, namespace, name, via, site } = usage;
+      if (kind !== 'var' || site.inComment) continue;
+      if (form.kind !== 'header' && ((namespace === CORE && LOADERS.has(name)) || name === 'load-namespaces'))
+        habits.loadsDynamically = true;
+      if (via === 'full' && site.quoting === 'none' && namespace !== source.name)
+        habits.spelledOut.push({ usage, form });
+      const isPlainTarget = extensions.some(({ target }) => target.start === usage.start && isAtLoad(target));
+      const isInsideMacro = usage.role === 'value' && form.kind === 'effect' && isAtLoad(usage);
+      const isInline = extensions.some(
+        ({ target, definer }) => target.start === usage.start && !/extend|defmethod/.test(definer),
+      );
+      const extendsHere =
+        extensions.length > 0 || site.quoting === 'syntax-quote' || /extend|addMethod/.test(form.facts.source);
+      if (!isPlainTarget && !isInline && usage.role !== 'call' && (extendsHere || isInsideMacro))
+        habits.extendedIndirectly.push(name);
+    }
+    for (const { kind, name } of definitions.filter(isAtLoad))
+      if (kind === 'multimethod' || kind === 'protocol') habits.extensible.push(`${source.name}/${name}`);
+  }
+  known.set(source, habits);
+  return habits;
+}
+
+/** The multimethods and protocols of which we know every method that these sources make. */
+export function guardedIn(required: Source[]): string[] {
+  const habits = required.map(habitsOf);
+  if (habits.some(({ loadsDynamically }) => loadsDynamically)) return [];
+  const unsure = new Set(habits.flatMap(({ extendedIndirectly }) => extendedIndirectly));
+  return habits.flatMap(({ extensible }) => extensible).filter((key) => !unsure.has(key.slice(key.indexOf('/') + 1)));
+}
+
+/** Code that uses a namespace of the project which nothing has loaded by then. `required` is in load order. */
+export function unrequiredUses(sources: Sources, required: Source[]): Map<string, Trouble> {
+  const troubles = new Map<string, Trouble>();
+  const loaded = new Set<string>();
+  for (const source of required) {
+    const { loadsDynamically, spelledOut } = habitsOf(source);
+    if (loadsDynamically) break;
+    const use = spelledOut.find(
+      ({ usage, form }) =>
+        !loaded.has(usage.namespace) &&
+        sources.get(usage.namespace) &&
+        !sources.index.resolver(form.path).isUnsure(usage),
+    );
+    loaded.add(source.name);
+    if (!use) continue;
+    const { usage, form } = use;
+    const message = `${usage.written} is used, but nothing has required ${usage.namespace}. It would not compile in a new process.`;
+    troubles.set(source.name, { path: form.path, line: form.line, message });
+  }
+  return troubles;
+}

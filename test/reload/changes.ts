@@ -1,0 +1,229 @@
+// Changes to a project whose tests have passed, each with what a fresh process then says.
+// A case's files are named by their last part, and `$` stands for its own prefix. `check` is the body of its one test.
+
+export interface Case {
+  name: string;
+  files: Record<string, string>;
+  check: string;
+  /** File, old text, new text. */
+  change: [string, string, string][];
+  verdict: 'passes' | 'fails' | 'does not load';
+  /** More of the test's file, above the test. */
+  setup?: string;
+  only?: 'jvm';
+}
+
+const a = (body, requires = '') => ({ a: `(ns $.a ${requires && `(:require ${requires})`})\n${body}` });
+const b = (body, name = 'b') => ({ [name]: `(ns $.${name})\n${body}` });
+const CALLS = a('(defn g [] 1)\n(defn f [] (g))');
+const ALIASED = { ...a('(defn f [] (x/g))', '[$.b :as x]'), ...b('(defn g [] 1)') };
+const REFERRED = { ...a('(defn f [] (g))', '[$.b :refer [g]]'), ...b('(defn g [] 1)') };
+const FEES = '(defmulti fee :kind)\n(defmethod fee :card [_] 1)\n(defmethod fee :default [_] 0)';
+const MULTI = a(`${FEES}\n(defn f [] (fee {:kind :card}))`);
+const SHAPES = b('(defprotocol Shape (area [this]))');
+const IS_ONE = '(is (= 1 (a/f)))';
+
+const row = (name, files, change, verdict, more = {}): Case => ({
+  name,
+  files,
+  change,
+  verdict,
+  check: IS_ONE,
+  ...more,
+});
+const taking = (name, taken, body, change = [' 1)', ' 2)']) =>
+  row(name, { ...a(body, '[$.b :as x]'), ...b(taken) }, [['b', ...change]], 'fails');
+
+export const CASES: Case[] = [
+  row('a function is renamed, and its caller is not', CALLS, [['a', 'defn g', 'defn h']], 'does not load'),
+  row('a function of another file is deleted', ALIASED, [['b', '(defn g [] 1)', '']], 'does not load'),
+  row('a referred function is deleted', REFERRED, [['b', '(defn g [] 1)', '']], 'does not load'),
+  row('a require goes, and its alias is still used', ALIASED, [['a', '[$.b :as x]', '$.b']], 'does not load'),
+  row('a refer goes, and is still used', REFERRED, [['a', ':refer [g]', '']], 'does not load'),
+  row(
+    'a caller moves above its callee',
+    CALLS,
+    [['a', '(defn g [] 1)\n(defn f [] (g))', '(defn f [] (g))\n(defn g [] 1)']],
+    'does not load',
+  ),
+  row('a declare goes', a('(declare g)\n(defn f [] (g))\n(defn g [] 1)'), [['a', '(declare g)', '']], 'does not load'),
+  row(
+    'a declared function goes',
+    a('(declare g)\n(defn f [] (g))\n(defn g [] 1)'),
+    [['a', '(defn g [] 1)', '']],
+    'fails',
+  ),
+  row('a function becomes private', ALIASED, [['b', 'defn', 'defn-']], 'does not load', { only: 'jvm' }),
+  row('a function becomes a macro', ALIASED, [['b', '(defn g [] 1)', "(defmacro g [] '(dec 2))"]], 'passes'),
+  row(
+    'an import goes',
+    a('(import java.util.Date)\n(defn f [] (Date.) 1)'),
+    [['a', '(import java.util.Date)', '']],
+    'does not load',
+    { only: 'jvm' },
+  ),
+  row('a required file is emptied of its ns', ALIASED, [['b', '(ns $.b)', 'ns $.b)']], 'does not load'),
+  row('two files require each other', ALIASED, [['b', '(ns $.b)', '(ns $.b (:require $.a))']], 'does not load'),
+  row(
+    'a namespace is used without a require',
+    { ...a('(defn f [] ($.b/g))', '$.b'), ...b('(defn g [] 1)') },
+    [['a', '(:require $.b)', '']],
+    'does not load',
+  ),
+
+  row('a dispatch function changes', MULTI, [['a', 'fee :kind', 'fee :type']], 'fails'),
+  row('a method is deleted', MULTI, [['a', '(defmethod fee :card [_] 1)', '']], 'fails'),
+  row('a method gets another dispatch value', MULTI, [['a', 'fee :card', 'fee :cash']], 'fails'),
+  row(
+    'the later of two methods is deleted',
+    a(`${FEES}\n(defmethod fee :cash [_] 2)\n(defmethod fee :cash [x] 1)\n(defn f [] (fee {:kind :cash}))`),
+    [['a', '(defmethod fee :cash [x] 1)', '']],
+    'fails',
+  ),
+  row(
+    'the file with a method is no longer required',
+    {
+      ...a('(defn f [] (x/fee {:kind :cash}))', '[$.b :as x] $.c'),
+      ...b(FEES),
+      c: '(ns $.c (:require $.b))\n(defmethod $.b/fee :cash [_] 1)',
+    },
+    [['a', ' $.c', '']],
+    'fails',
+  ),
+  row(
+    'a derive is deleted',
+    a(`${FEES}\n(defmethod fee ::card [_] 1)\n(derive ::visa ::card)\n(defn f [] (fee {:kind ::visa}))`),
+    [['a', '(derive ::visa ::card)', '']],
+    'fails',
+  ),
+  row(
+    'an extension is deleted',
+    { ...SHAPES, ...a('(extend-protocol x/Shape nil (area [_] 1))\n(defn f [] (x/area nil))', '[$.b :as x]') },
+    [['a', '(extend-protocol x/Shape nil (area [_] 1))', '']],
+    'fails',
+  ),
+  row(
+    'a protocol gains a method',
+    {
+      ...SHAPES,
+      ...a('(defrecord Unit [] x/Shape (area [_] 1))\n(def unit (->Unit))\n(defn f [] (x/area unit))', '[$.b :as x]'),
+    },
+    [['b', '(area [this])', '(area [this]) (sides [this])']],
+    'passes',
+  ),
+  row(
+    "a record's method changes",
+    {
+      ...b('(defprotocol Shape (area [this]))\n(defrecord Unit [] Shape (area [_] 1))'),
+      ...a('(def unit (x/->Unit))\n(defn f [] (x/area unit))', '[$.b :as x]'),
+    },
+    [['b', '[_] 1', '[_] 2']],
+    'fails',
+  ),
+  row(
+    'a registration is deleted',
+    a(
+      '(def handlers (atom {}))\n(defn on! [k f] (swap! handlers assoc k f))\n(on! :a (fn [] 1))\n(defn f [] ((:a @handlers)))',
+    ),
+    [['a', '(on! :a (fn [] 1))', '']],
+    'fails',
+  ),
+
+  row(
+    'an alias is given to another namespace',
+    { ...ALIASED, ...b('(defn g [] 2)', 'c') },
+    [
+      ['a', '$.b :as', '$.c :as'],
+      ['test', '= 1', '= 2'],
+    ],
+    'passes',
+  ),
+  row(
+    'a referred function moves',
+    { ...REFERRED, ...b('', 'c') },
+    [
+      ['b', '(defn g [] 1)', ''],
+      ['c', '\n', '\n(defn g [] 1)'],
+      ['a', '$.b :refer', '$.c :refer'],
+    ],
+    'passes',
+  ),
+  row(
+    "a referred function becomes the namespace's own",
+    REFERRED,
+    [
+      ['a', ' :refer [g]]))\n', ']))\n(defn g [] 1)\n'],
+      ['b', '[] 1', '[] 2'],
+    ],
+    'passes',
+  ),
+  row(
+    'a core name is shadowed above its use',
+    a('(defn f [] (inc 0))'),
+    [['a', '(defn f', '(defn inc [x] x)\n(defn f']],
+    'fails',
+  ),
+  row(
+    'a core name is shadowed below its use',
+    a('(defn f [] (inc 0))'),
+    [['a', '(inc 0))', '(inc  0))\n(defn inc [x] x)']],
+    'passes',
+  ),
+
+  taking('a macro changes', '(defmacro g [] 1)', '(defn f [] (x/g))'),
+  taking("a macro's helper changes", '(defn h [] 1)\n(defmacro g [] (h))', '(defn f [] (x/g))'),
+  taking('a macro that another expands to changes', '(defmacro h [] 1)\n(defmacro g [] `(h))', '(defn f [] (x/g))'),
+  taking('a constant changes', '(def ^:const n 1)', '(defn f [] x/n)'),
+  taking('a value was computed through two calls', '(defn h [] 1)\n(defn g [] (h))', '(def n (x/g))\n(defn f [] n)'),
+  taking('a function was memoized', '(defn h [] 1)\n(defn g [] (h))', '(def f (memoize (fn [] (x/g))))'),
+  taking('a function was put in a map', '(defn g [] 1)', '(def routes {:g x/g})\n(defn f [] ((:g routes)))'),
+  taking('a value was delayed', '(defn g [] 1)', '(def n (delay (x/g)))\n(defn f [] @n)'),
+  taking('an atom was started from a call', '(defn g [] 1)', '(def n (atom (x/g)))\n(defn f [] @n)'),
+  taking('a value came from a method', FEES, '(def n (x/fee {:kind :card}))\n(defn f [] n)'),
+  row('a defonce of plain data changes', a('(defonce n 1)\n(defn f [] n)'), [['a', 'n 1', 'n 2']], 'fails'),
+  row(
+    'an alter-var-root changes',
+    a("(def n 0)\n(alter-var-root #'n + 1)\n(defn f [] n)"),
+    [['a', '+ 1', '+  1']],
+    'passes',
+  ),
+
+  row(
+    'a fixture is deleted',
+    a('(def n (atom 0))\n(defn f [] @n)'),
+    [['test', '(use-fixtures', '#_(use-fixtures']],
+    'fails',
+    {
+      setup: '(use-fixtures :each (fn [run] (reset! a/n 1) (run) (reset! a/n 0)))',
+    },
+  ),
+  row(
+    'a test-ns-hook is deleted',
+    a('(defn f [] 2)'),
+    [['test', '(defn test-ns-hook', '#_(defn test-ns-hook']],
+    'fails',
+    {
+      setup: '(defn test-ns-hook [] (is true))',
+    },
+  ),
+  row(
+    'a file behind a load changes',
+    { ...a('(load "impl")'), impl: "(in-ns '$.a)\n(defn f [] 1)" },
+    [['impl', '[] 1', '[] 2']],
+    'fails',
+    { only: 'jvm' },
+  ),
+  row(
+    'a file behind a top-level require changes',
+    { ...a("(require '[$.b :as x])\n(defn f [] (x/g))"), ...b('(defn g [] 1)') },
+    [['b', '[] 1', '[] 2']],
+    'fails',
+  ),
+  row(
+    'a file that was read at load changes',
+    { ...a('(def n (read-string (slurp "src/$/n.edn")))\n(defn f [] n)'), 'n.edn': '1' },
+    [['n.edn', '1', '2']],
+    'fails',
+    { only: 'jvm' },
+  ),
+];
