@@ -6,7 +6,7 @@ import { acceptsArity, standardVar } from '../../daemon/clojure/analysis/standar
 import { usagesIn } from '../../daemon/clojure/analysis/usages';
 import { children, read } from '../../daemon/clojure/syntax/reader';
 import { treeOf, visitNodes } from '../../daemon/clojure/syntax/tree';
-import { codebaseOf, findingsOf } from '../support/codebase';
+import { codebaseOf, findingsAddedBy, findingsOf } from '../support/codebase';
 import { hasCorpus, heldOutLibraries, libraries, sourcesOf } from '../support/corpus';
 import { clojureClasspath, hasJvm } from '../support/needs';
 import { ROOT, run } from '../support/product';
@@ -87,6 +87,23 @@ describe.runIf(hasCorpus())('real libraries', () => {
   it('raise no alarm', SLOW, () => {
     const findings = libraries.filter((name) => name !== 'clojure').flatMap((name) => findingsOf(projectOf(name)));
     expect(findings.map(({ path, line, message }) => `${path}:${line} ${message}`)).toEqual([]);
+  });
+
+  it('get from a deleted form every finding that a whole check gets', SLOW, () => {
+    const random = seeded(3);
+    const places = (findings) => findings.map(({ path, offset }) => `${path}:${offset}`);
+    const base = projectOf('ring-core');
+    let count = 0;
+    for (let round = 0; round < 60; round++) {
+      const { path, analyses } = base.files[random(base.files.length)];
+      const { text, forms } = analyses[0];
+      const { start, end } = forms[1 + random(forms.length - 1)] ?? { start: 0, end: 0 };
+      const texts = { [path]: text.slice(0, start) + text.slice(end) };
+      const whole = places(findingsOf(codebaseOf(texts, base)));
+      expect(places(findingsAddedBy(base, texts))).toEqual(expect.arrayContaining(whole));
+      count += whole.length;
+    }
+    expect(count).toBeGreaterThan(30);
   });
 
   it.each(['misspelling', 'arity'])('show nine in ten seeded faults of %s', SLOW, (kind) => {

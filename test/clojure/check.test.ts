@@ -146,6 +146,22 @@ describe('an edit', () => {
     expect(kinds(findingsAddedBy(base, { 'a.clj': A.replace(from, to) }))).toEqual(expected);
   });
 
+  it.each([
+    ['(declare f)', []],
+    ['(defn f [])', ['a.clj:2 unresolved-var']],
+  ])('that takes %s from a declared function', (form, expected) => {
+    const text = '(ns a) (declare f) (defn f [])\n(defn g [] (f))\n(defmacro m [] `(f))';
+    expect(kinds(findingsAddedBy(codebaseOf({ 'a.clj': text }), { 'a.clj': text.replace(form, '') }))).toEqual(
+      expected,
+    );
+  });
+
+  it('that hands a name to a macro adds nothing', () => {
+    expect(
+      findingsAddedBy(base, { 'a.clj': A.replace('(defn f [x] x)', '(other.lib/import-fn other.lib/f)') }),
+    ).toEqual([]);
+  });
+
   it('that removes a file names its requires', () => {
     expect(kinds(findingsAddedBy(base, { 'a.clj': undefined }))).toEqual(
       expect.arrayContaining(['b.clj:1 unresolved-namespace', 'c.clj:1 unresolved-namespace']),

@@ -52,7 +52,13 @@ function addImpact(impact: Impact, before: Analysis | undefined, after: Analysis
   // A broken form hides what it defines.
   if (sides[1].some(({ facts }) => facts.isBroken)) return;
   const remaining = new Set(now!.map(({ full }) => full));
-  for (const { full } of old!) if (!remaining.has(full)) impact.removed.add(full);
+  // A macro that is newly given the name may define it, as `(import-fn other/total)` does.
+  const known = new Set(sides[0].map(({ facts }) => facts.source));
+  const added = sides[1].filter(({ facts }) => facts.definitions.length === 0 && !known.has(facts.source));
+  const handed = new Set(
+    added.flatMap(({ facts }) => facts.usages.flatMap(({ name, site }) => (site.within ? name : []))),
+  );
+  for (const { full, name } of old!) if (!remaining.has(full) && !handed.has(name)) impact.removed.add(full);
 }
 
 /** The items that `before` lacks, in their order. Of items with one key, the edited ones are taken to be the new ones. */

@@ -85,6 +85,13 @@ export function privateVar(place: Place, usage: Usage, definitions: readonly Def
   return problemAt(place, usage, 'private-var', `${namespace}/${name} is private.`);
 }
 
+/** A var that is declared may get its value at run time, so this is said only when the edit took its definition. */
+export function onlyDeclared(place: Place, usage: Usage, { namespace, name }: VarName): Problem | undefined {
+  if (!place.knowledge.edit.removed.has(`${namespace}/${name}`) || doubtAbout(place, usage) === 'data')
+    return undefined;
+  return problemAt(place, usage, 'unresolved-var', `${usage.written} is declared, but no longer defined.`);
+}
+
 export function macroAsValue(place: Place, usage: Usage): Problem | undefined {
   const { role, written, site } = usage;
   // A ClojureScript macro may have a function of its name.

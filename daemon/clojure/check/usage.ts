@@ -2,7 +2,7 @@
 import { type Arity, CORE, type Definition, type Site, type Usage } from '../analysis/facts';
 import type { Resolved } from '../analysis/resolver';
 import { acceptsArity, SPECIAL_FORMS, standardVar } from '../analysis/standard';
-import { macroAsValue, privateVar, syntaxArities, useBeforeDefinition, wrongArity } from './calls';
+import { macroAsValue, onlyDeclared, privateVar, syntaxArities, useBeforeDefinition, wrongArity } from './calls';
 import { expandedFacts, NOWHERE } from './expand';
 import type { Problem } from './finding';
 import { unresolvedNamespace } from './namespaces';
@@ -21,7 +21,8 @@ function checkDefined(place: Place, usage: Usage, definitions: readonly Definiti
   if (usage.role === 'call' && usage.site.context.platform === 'cljs') {
     real.push(...place.knowledge.resolver.definitionsOf(namespace, name, 'clj').filter(({ kind }) => kind === 'macro'));
   }
-  const isFixed = real.length > 0 && real.every(({ arities, isDynamic }) => arities && !isDynamic);
+  if (real.length === 0) return onlyDeclared(place, usage, definitions[0]!);
+  const isFixed = real.every(({ arities, isDynamic }) => arities && !isDynamic);
   return (
     privateVar(place, usage, definitions) ??
     (isFixed
@@ -84,7 +85,10 @@ function checkUsage(place: Place, usage: Usage): Problem | undefined {
   if (role === 'hint' && !/^[A-Z]/.test(written)) return undefined;
   const resolved = knowledge.resolver.resolve(usage);
   if (site.quoting === 'syntax-quote') {
-    const wasRemoved = role !== 'libspec' && knowledge.edit.removed.has(`${resolved.namespace}/${resolved.name}`);
+    const wasRemoved =
+      role !== 'libspec' &&
+      !resolved.definition &&
+      knowledge.edit.removed.has(`${resolved.namespace}/${resolved.name}`);
     return wasRemoved ? unresolvedVar(place, usage, resolved) : undefined;
   }
   if (kind === 'var') return checkResolved(place, usage, resolved);
@@ -105,7 +109,7 @@ function isPlainlyRight({ knowledge, analysis, form }: Place, usage: Usage): boo
     return fits(syntaxArities(usage) ?? standard?.arities, standard?.isMacro ?? false);
   }
   const { definition, analysis: home } = knowledge.resolver.resolve(usage);
-  if (!definition || definition.site.inComment) return false;
+  if (!definition || definition.site.inComment || definition.kind === 'declare') return false;
   const isReachable = home === analysis ? definition.start <= form.start : via !== 'own' && !definition.isPrivate;
   return isReachable && fits(definition.arities, definition.kind === 'macro');
 }
