@@ -32,6 +32,8 @@ describe('locals', () => {
     ['(f #_x #?(:clj y :cljs z))', 'f y'],
   ])('%s leaves free: %s', (code, names) => expect(free(code)).toBe(names));
 
+  it('keeps a binding that only the main platforms have', () => expect(free('(fn [#?(:clj x)] x)', 'other')).toBe(''));
+
   it('follows :lint-as', () => {
     const lintAs = readLintAs('{:linters {} :lint-as {shop.cart/with clojure.core/let}}');
     expect(free('(c/with [x y] x)', 'clj', { lintAs })).toBe('y');

@@ -15,7 +15,8 @@ function selects(feature: string, platform: Platform): boolean {
 function branchOf(conditional: Node, platform: Platform): Node | undefined {
   const forms = conditional.children.filter(({ tag }) => tag !== 'discard');
   const at = forms.findIndex(({ text }, i) => i % 2 === 0 && selects(text, platform));
-  return at < 0 ? undefined : forms[at + 1];
+  // `other` stands for many dialects, so it reads some branch rather than lose a binding or a require.
+  return at >= 0 ? forms[at + 1] : platform === 'other' ? forms[1] : undefined;
 }
 
 const isPlain = ({ tag }: Node): boolean =>
