@@ -36,7 +36,8 @@ export function resolveFile(scope: Scope, filePath: string): string {
       'The user can allow its folder with the user setting calva-backseat-driver.editor.additionalRoots.',
     );
   }
-  if (!isClojurePath(path) && !hasClojureShebang(path)) {
+  // Calva also takes `.ly`, which is LilyPond's ending too. So such a file is served only when a call names it.
+  if (!isClojurePath(path) && !path.endsWith('.ly') && !hasClojureShebang(path)) {
     throw new Failure(
       `${filePath} is not a Clojure file (${CLOJURE_EXTENSIONS.slice(0, 5).join(', ')} and the like).`,
       'Use a text tool for other files.',

@@ -30,7 +30,8 @@ export const withoutLine = (written: string): string => written.replace(LINE_SUF
 
 function fileInJar({ dependencies }: ProjectIndex, jar: string, name: string): SourceFile {
   const real = realPathOrSame(nativePath(jar));
-  const library = dependencies.libraries.find(({ path }) => path === real || basename(path) === jar);
+  const namesakes = dependencies.libraries.filter(({ path }) => path === real || basename(path) === jar);
+  const library = namesakes.find(({ names }) => names.has(name)) ?? namesakes[0];
   if (!library) {
     throw new Failure(
       `${basename(jar)} is not on the class path of a REPL of this folder.`,

@@ -214,7 +214,7 @@ describe('clojure_read_forms', () => {
   });
 
   test.each([
-    ...['.cljd', '.cljr', '.lpy', '.jank', '.joke', '.fiddle', '.calva-repl', '.clj_kondo'].map((end) => [
+    ...['.cljd', '.cljr', '.lpy', '.jank', '.joke', '.fiddle', '.calva-repl', '.clj_kondo', '.ly'].map((end) => [
       `a${end}`,
       '',
     ]),

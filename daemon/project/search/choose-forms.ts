@@ -1,11 +1,11 @@
 // Which forms of a file, and which of their lines, a reader has asked for.
 import { analysing } from '../../clojure/analysis/analyse';
 import type { Definition } from '../../clojure/analysis/facts';
-import { entryAcross, entryBefore, firstFrom, type Source } from '../../clojure/edit/address';
+import { countWhile, entryAcross, entryBefore, firstFrom, type Source } from '../../clojure/edit/address';
 import { formsNamed } from '../../clojure/edit/target';
 import { type Entry, isComment } from '../../clojure/syntax/outline';
 import type { Slices } from '../../support/slices';
-import { textOffsets } from './hits';
+import { inEndingsOf } from './hits';
 
 /** The innermost form that holds the offset: a member of a comment block rather than the block. */
 function formAt(source: Source, offset: number): Entry | undefined {
@@ -38,10 +38,14 @@ export async function formsByName(
 /** The forms that have the text, each with the lines on which it starts there. */
 export function formsContaining(source: Source, text: string): Map<Entry, number[]> {
   const found = new Map<Entry, number[]>();
-  for (const offset of textOffsets(source.text, text, 'all')) {
-    const [entry, line] = [formAt(source, offset), source.lines.lineAt(offset)];
-    if (!entry || found.get(entry)?.at(-1) === line) continue;
-    if (!found.get(entry)?.push(line)) found.set(entry, [line]);
+  const { entries, lines } = source;
+  const sought = inEndingsOf(source.text, text);
+  for (let at = source.text.indexOf(sought); at >= 0;) {
+    const [entry, line] = [formAt(source, at), lines.lineAt(at)];
+    if (entry && !found.get(entry)?.push(line)) found.set(entry, [line]);
+    // Another match tells nothing new until the line or the form changes.
+    const nextForm = entries[countWhile(entries, ({ start }) => start <= at)]?.start ?? Infinity;
+    at = source.text.indexOf(sought, Math.min(lines.start(line + 1), entry?.end ?? Infinity, nextForm));
   }
   return found;
 }

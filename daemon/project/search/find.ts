@@ -80,7 +80,7 @@ export class Search {
     const firstLine = text.split(/\r?\n/, 1)[0]!;
     for await (const file of this.reach.having([firstLine])) {
       const hits: Hit[] = [];
-      for (const at of textOffsets(file.text, text, 'one a line')) {
+      for (const at of textOffsets(file.text, text)) {
         if (count < offset) skipped.before++;
         else if (count >= offset + MAX_KEPT_HITS) skipped.after++;
         else hits.push({ offset: at, kind: 'text' });

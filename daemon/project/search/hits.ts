@@ -98,15 +98,15 @@ export class HitFinder {
 }
 
 /** The text in the line endings of the file that it is sought in. */
-const inEndingsOf = (file: string, sought: string): string =>
+export const inEndingsOf = (file: string, sought: string): string =>
   sought.includes('\n') ? sought.replace(/\r?\n/g, file.includes('\r\n') ? '\r\n' : '\n') : sought;
 
-/** Where the text starts: everywhere, or at the first such place of each line. */
-export function* textOffsets(file: string, text: string, which: 'all' | 'one a line'): Generator<number> {
+/** The first place in each line where the text starts. */
+export function* textOffsets(file: string, text: string): Generator<number> {
   const sought = inEndingsOf(file, text);
   for (let at = file.indexOf(sought); at >= 0;) {
     yield at;
-    const passed = which === 'all' ? at : file.indexOf('\n', at);
-    at = passed < 0 ? -1 : file.indexOf(sought, passed + 1);
+    const lineEnd = file.indexOf('\n', at);
+    at = lineEnd < 0 ? -1 : file.indexOf(sought, lineEnd + 1);
   }
 }

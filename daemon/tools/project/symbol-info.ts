@@ -116,6 +116,7 @@ export const symbolInfo = defineTool({
     const question = { symbol, namespace };
     const answer = await askRepl(call, question, key);
     const { info, ns } = answer;
+    if (!source && String(info?.file).startsWith('jar:')) return info;
     // The REPL's answer stands even in a folder that is too large to index.
     const index = await indexOf(call).catch((error: unknown) => (info ? undefined : Promise.reject(error as Error)));
     if (!index) return info;
