@@ -3,17 +3,8 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Watcher } from '../../daemon/project/files/watcher';
 import { Analyser } from '../../daemon/project/model/source-file';
-import { Project } from '../../daemon/project/project';
 import { project, scratch, write } from '../support/product';
-
-function open(folder) {
-  const opened = new Project(folder, {
-    scope: () => ({ folder, siblings: [], additionalRoots: [] }),
-    windows: () => [],
-  });
-  onTestFinished(() => opened.close());
-  return opened;
-}
+import { open } from './opened';
 
 const listed = async (opened, options?) => (await opened.index(options)).files.map(({ path }) => opened.display(path));
 const rootsOf = async (files) => {

@@ -2,12 +2,13 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { Project } from '../../daemon/project/project';
 import { Search } from '../../daemon/project/search/find';
 import { hasCorpus, sourcesOf } from '../support/corpus';
 import { clojureClasspath, has, hasJvm } from '../support/needs';
 import { project, run } from '../support/product';
+import { open } from './opened';
 
+/** Set ORACLE_LIBRARIES to the names of other jars in /usr/share/java, for a wider run. */
 const LIBRARIES = (process.env.ORACLE_LIBRARIES ?? 'instaparse test.check').split(' ');
 const jarOf = (name) => `/usr/share/java/${name}.jar`;
 const ANALYZER = [
@@ -25,7 +26,7 @@ it.runIf(canRun)('finds each use that the analyzer sees, and no local or other v
   const sources = sourcesOf(LIBRARIES).filter(({ path }) => !/^META-INF|\.cljs$|^cljs/.test(path));
   const folder = project(Object.fromEntries(sources.map(({ path, text }) => [`src/${path}`, text])));
   const classPath = [clojureClasspath, ...ANALYZER, ...LIBRARIES.map(jarOf)].join(delimiter);
-  const { stdout, stderr } = await run('java', [
+  const { code, stdout, stderr } = await run('java', [
     ...['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-cp', classPath, 'clojure.main'],
     ...[join(import.meta.dirname, 'resolved-symbols.clj'), ...sources.map(({ path }) => path)],
   ]);
@@ -35,10 +36,7 @@ it.runIf(canRun)('finds each use that the analyzer sees, and no local or other v
     .map(([file, line, name, meaning]) => ({ place: `src/${file} ${line}`, name, meaning }));
   const claimed = new Set(claims.map(({ place, name }) => `${place} ${name}`));
 
-  const opened = new Project(folder, {
-    scope: () => ({ folder, siblings: [], additionalRoots: [] }),
-    windows: () => [],
-  });
+  const opened = open(folder);
   const index = await opened.index();
   const vars = new Set(claims.map(({ meaning }) => meaning).filter((meaning) => meaning?.includes('/')));
   const [missed, wrong]: string[][] = [[], []];
@@ -59,8 +57,8 @@ it.runIf(canRun)('finds each use that the analyzer sees, and no local or other v
       if (isContradicted && !row.endsWith(';; unsure')) wrong.push(`${symbol} ${place}: ${row}`);
     }
   }
-  opened.close();
-  console.log(`${uses} uses of ${vars.size} vars\n${stderr}`);
+  if (process.env.ORACLE_LIBRARIES) console.log(`${uses} uses of ${vars.size} vars`);
+  expect(code, stderr).toBe(0);
   expect(uses).toBeGreaterThan(2000);
   expect({ missed, wrong }).toEqual({ missed: [], wrong: [] });
 });
