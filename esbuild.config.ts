@@ -54,7 +54,8 @@ const builds: BuildOptions[] = [
   {
     ...common,
     entryPoints: {
-      'calva-bd': 'bin/cli/main.ts',
+      'calva-bd': 'bin/cli/start.ts',
+      cli: 'bin/cli/main.ts',
       'daemon-core': 'daemon/main.ts',
       'repl-keeper': 'daemon/repl/launch/keeper.ts',
       'datalog-worker': 'daemon/output/datalog-worker.ts',

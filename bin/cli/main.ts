@@ -3,7 +3,6 @@ import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 
 import { thisBuild } from '../../protocol/build';
 import { explain } from '../../protocol/failure';
 import { REPL_KINDS } from '../../protocol/messages/daemon';
-import { hook } from '../hook/hook';
 import { Relay } from '../relay/relay';
 import { call, evaluate } from './call';
 import { check } from './check';
@@ -11,6 +10,7 @@ import { CLIENTS } from './clients';
 import { doctor } from './doctor';
 import { edits, undo } from './edits';
 import { find } from './find';
+import { hook } from './hook';
 import { down, restart, stop, up } from './lifecycle';
 import { logs, output } from './output';
 import { setup } from './setup';

@@ -9,7 +9,8 @@ type Fields = Record<string, unknown>;
 
 export interface Event {
   edit: AgentEdit;
-  answer: (context: string) => object;
+  /** What to print so that the model reads `context`; nothing if that is empty. */
+  answer: (context: string) => string;
 }
 
 const fields = (value: unknown): Fields => (typeof value === 'object' && value !== null ? (value as Fields) : {});
@@ -64,11 +65,12 @@ export function readEvent(json: string): Event | undefined {
     .filter(({ path }) => isClojurePath(path));
   const mayHaveWaiting = report.turn?.canAnswer && report.files.length === 0;
   if (files.length === 0 && !mayHaveWaiting) return undefined;
+  const replyWith = (context: string): object =>
+    report.turn
+      ? { additional_context: context }
+      : { hookSpecificOutput: { hookEventName: event.hook_event_name, additionalContext: context } };
   return {
     edit: { ...report, places, files },
-    answer: (context) =>
-      report.turn
-        ? { additional_context: context }
-        : { hookSpecificOutput: { hookEventName: event.hook_event_name, additionalContext: context } },
+    answer: (context) => context && `${JSON.stringify(replyWith(context))}\n`,
   };
 }

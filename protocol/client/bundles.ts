@@ -12,15 +12,9 @@ export const PLAN_BUNDLE = 'plan-worker.js';
 export const KEEPER_BUNDLE = 'repl-keeper.js';
 export const RELAY_BUNDLE = 'calva-mcp-server.js';
 export const HOOK_BUNDLE = 'hook.js';
-export const DAEMON_BUNDLES = [
-  DATALOG_BUNDLE,
-  PLAN_BUNDLE,
-  KEEPER_BUNDLE,
-  HOOK_BUNDLE,
-  DAEMON_CORE_BUNDLE,
-  DAEMON_BUNDLE,
-];
-export const ALL_BUNDLES = [...DAEMON_BUNDLES, RELAY_BUNDLE, 'calva-bd.js'];
+export const CLI_BUNDLE = 'cli.js';
+export const DAEMON_BUNDLES = [DATALOG_BUNDLE, PLAN_BUNDLE, KEEPER_BUNDLE, DAEMON_CORE_BUNDLE, DAEMON_BUNDLE];
+export const ALL_BUNDLES = [...DAEMON_BUNDLES, RELAY_BUNDLE, CLI_BUNDLE, HOOK_BUNDLE, 'calva-bd.js'];
 
 /** Undefined when the file is missing or is not one of ours. */
 export function bundleBuild(path: string): Build | undefined {

@@ -259,3 +259,8 @@ describe('setup --hooks', () => {
     expect(existsSync(join(cwd, '.zed'))).toBe(false);
   });
 });
+
+test('the first edit starts the daemon', async () => {
+  await home.cli(['stop']);
+  expect((await edit('gemini', '    (pay total 3))')).said).toContain('repaired');
+});
