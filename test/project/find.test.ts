@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { scratch, write } from '../support/product';
+import { project, scratch, write } from '../support/product';
 import { served } from '../support/served';
 import { openWindow } from '../support/window';
 
@@ -143,6 +143,17 @@ describe('clojure_find', () => {
     ];
     expect(replies.map(({ text }) => text).join()).not.toContain('hunter2');
     expect(replies[0].text).toContain('Not searched, as they are outside the workspace');
+  });
+
+  test('names the files whose forms are too large to resolve', async () => {
+    const data = `[${'1 '.repeat(600_000)}:deep/key]`;
+    const agent = await it.home.connect(project({ 'a.clj': `(def a ${data})`, 'b.edn': data }));
+    expect((await agent.call('clojure_find', { symbol: ':deep/key' })).text).toMatch(
+      /\n;; Not searched, .*: a.clj, b.edn$/,
+    );
+    expect((await agent.call('clojure_find', { text: ':deep/key' })).text).toMatch(
+      /2 lines\na.clj\n1 …[ 1]{1,160}:deep\/key/,
+    );
   });
 
   test('pages without losing a row, and the command prints them all', async () => {

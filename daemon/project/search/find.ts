@@ -1,6 +1,7 @@
 // The three things that a search can ask: where a name is, where a text is, and what the project has.
 import { MB } from '../../../protocol/limits';
 import { isInside } from '../../../protocol/platform/files';
+import type { AnalysedForm } from '../../clojure/analysis/facts';
 import { plural } from '../../support/plural';
 import { Slices } from '../../support/slices';
 import type { ProjectIndex } from '../model/project-index';
@@ -126,9 +127,14 @@ export class Search {
     for (const namespace of homes.filter((home) => index.filesOf(home).length === 0)) {
       for (const file of index.dependencies.filesOf(namespace)) add(file, finder.hitsIn(file), isDefinition);
     }
-    for await (const file of reach.having([...new Set(subjects.map(clueOf))])) {
-      if (isDataFile(file.path) && file.text.length > MAX_ANALYSED_DATA) this.tooLarge.add(file.path);
-      else add(file, finder.hitsIn(await reach.analysed(file)), () => true);
+    const clues = [...new Set(subjects.map(clueOf))];
+    const mayHideHits = ({ facts }: AnalysedForm): boolean =>
+      facts.isPartial && clues.some((clue) => facts.source.includes(clue));
+    for await (const file of reach.having(clues)) {
+      const isLargeData = isDataFile(file.path) && file.text.length > MAX_ANALYSED_DATA;
+      const analysed = isLargeData ? undefined : await reach.analysed(file);
+      if (analysed) add(file, finder.hitsIn(analysed), () => true);
+      if (!analysed || analysed.analyses.some(({ forms }) => forms.some(mayHideHits))) this.tooLarge.add(file.path);
     }
     return [...found].map(([subject, files]) => sectionOf(subject, [...files.values()]));
   }
@@ -153,7 +159,7 @@ export class Search {
         "as they are outside the workspace and on no REPL's class path",
         index.roots.map(({ path }) => path).filter(isHidden),
       ),
-      ...note('as large data is searched only by text', [...this.tooLarge]),
+      ...note('as only text is found in their very large forms', [...this.tooLarge]),
       ...note(
         'as they repeat a namespace of the source roots',
         copies.map(({ path }) => path),
