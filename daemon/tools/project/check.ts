@@ -23,8 +23,10 @@ export const check = defineTool({
     '`summary`, `findings: [{file, line, column, kind, message}]`, and `next-offset` when there are more. ' +
     'Findings do not make it a failure.',
   async run({ paths, offset = 0 }, call) {
-    const { project, progress } = call;
-    const { files, unread, all } = await findingsIn(project, await indexOf(call), paths, progress);
+    const { project } = call;
+    const { files, unread, all } = await findingsIn(project, await indexOf(call), paths, (message) =>
+      call.progress(message),
+    );
     let length = 0;
     const findings = all
       .slice(offset, offset + PAGE_LENGTH)
