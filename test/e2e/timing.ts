@@ -160,7 +160,7 @@ async function main() {
       `Median of ${ROUNDS} calls of \`vscode.lm.invokeTool\`, on ${cpus().length} cores of ${cpus()[0].model}.\n`,
     );
     console.log('| Tool | Input | Small, ms | Large, ms |\n| --- | --- | ---: | ---: |');
-    for (const [tool, inputs, round] of cases.filter(([name]) => name.includes(process.argv[2] ?? ''))) {
+    for (const [tool, inputs, round] of cases.filter(([name]) => name.match(process.argv[2] ?? ''))) {
       const small = (await median(round, 'small')).toFixed(0);
       const large = inputs.includes(' / ') ? (await median(round, 'large')).toFixed(0) : '';
       console.log(`| \`${tool}\` | ${inputs} | ${small} | ${large} |`);
