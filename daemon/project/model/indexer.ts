@@ -12,6 +12,7 @@ import { Dependencies } from './dependencies';
 import { isKondoConfig, isKondoFile, KONDO_DIRECTORY, lintAsOf } from './kondo-config';
 import { isBuildFile, Layout, namespaceAt } from './layout';
 import { isJar } from './library';
+import { headerOf } from './namespace-table';
 import { type IndexParts, ProjectIndex } from './project-index';
 import { Analyser, type FileText, isDataFile, type SourceFile } from './source-file';
 
@@ -141,6 +142,8 @@ export class Indexer {
         continue;
       }
       const file = listed && (await this.sourceAt(path, listed, layout, slices, unreadable));
+      // Done here, in slices, it leaves little for the table of namespaces, which is built in one go.
+      if (file) headerOf(file);
       if (file !== old.sources.get(path)) changes.set(path, file);
     }
     this.tree.changed.clear();

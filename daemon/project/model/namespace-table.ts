@@ -4,11 +4,22 @@ import { requiredNamespaces } from '../../clojure/analysis/usages';
 import { type Layout, namespaceAt } from './layout';
 import { namespacesOf, type SourceFile } from './source-file';
 
-const requiresOf = ({ analyses }: SourceFile): string[] => [...new Set(analyses.flatMap(requiredNamespaces))];
+interface Header {
+  namespaces: string[];
+  requires: string[];
+  /** Equal for two versions of a file when one table fits both. */
+  key: string;
+}
 
-/** Equal for two versions of a file when one table fits both. */
-export const headerOf = (file: SourceFile | undefined): string | undefined =>
-  file && `${file.isIgnored} ${namespacesOf(file).join(' ')};${requiresOf(file).join(' ')}`;
+const headers = new WeakMap<SourceFile, Header>();
+
+export function headerOf(file: SourceFile): Header {
+  if (!headers.has(file)) {
+    const [namespaces, requires] = [namespacesOf(file), [...new Set(file.analyses.flatMap(requiredNamespaces))]];
+    headers.set(file, { namespaces, requires, key: `${file.isIgnored} ${namespaces.join(' ')};${requires.join(' ')}` });
+  }
+  return headers.get(file)!;
+}
 
 function groupPaths(files: Iterable<SourceFile>, keysOf: (file: SourceFile) => string[]): Map<string, string[]> {
   const groups = new Map<string, string[]>();
@@ -25,8 +36,8 @@ export class NamespaceTable {
   readonly copies = new Set<string>();
 
   constructor(files: ReadonlyMap<string, SourceFile>, layout: Layout) {
-    this.having = groupPaths(files.values(), namespacesOf);
-    this.requiring = groupPaths(files.values(), requiresOf);
+    this.having = groupPaths(files.values(), (file) => headerOf(file).namespaces);
+    this.requiring = groupPaths(files.values(), (file) => headerOf(file).requires);
     const placeOf = ({ path }: SourceFile): string[] => [`${extname(path)} ${layout.subprojectOf(path)}`];
     for (const [namespace, paths] of this.having) {
       if (paths.length === 1) continue;

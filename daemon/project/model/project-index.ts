@@ -163,7 +163,8 @@ export class ProjectIndex {
     const sources = new Map(this.parts.sources);
     let keepsTable = (parts.layout ?? this.parts.layout) === this.parts.layout;
     for (const [path, file] of changes) {
-      keepsTable &&= headerOf(sources.get(path)) === headerOf(file);
+      const old = sources.get(path);
+      keepsTable &&= (old && headerOf(old).key) === (file && headerOf(file).key);
       if (file) sources.set(path, file);
       else sources.delete(path);
     }

@@ -63,10 +63,15 @@ export function subjectsIn(index: ProjectIndex, written: string, namespace: stri
 
 const bareNameOf = (written: string): string => splitName(written.replace(/^::?/, '')).name;
 
-const definedAs = (index: ProjectIndex, name: string): Subject[] =>
-  index.files
-    .flatMap(({ analyses }) => analyses.flatMap((analysis) => analysis.definitionsNamed(name)))
-    .map(({ namespace }) => ({ kind: 'var', namespace, name }));
+async function definedAs(index: ProjectIndex, name: string, slices: Slices): Promise<Subject[]> {
+  const found: Subject[] = [];
+  for (const { analyses } of index.files) {
+    if (slices.isOver) await slices.next();
+    for (const { namespace } of analyses.flatMap((one) => one.definitionsNamed(name)))
+      found.push({ kind: 'var', namespace, name });
+  }
+  return found;
+}
 
 /** What the usages of a name that pass `keep` mean, wherever they stand. */
 async function usedAs(
@@ -124,13 +129,16 @@ function qualifiedAnywhere(index: ProjectIndex, qualifier: string, name: string)
 }
 
 async function bareAnywhere(index: ProjectIndex, written: string, slices: Slices): Promise<Subject[]> {
-  const known = [...definedAs(index, written), ...(isNamespace(index, written) ? [namespaceSubject(written)] : [])];
+  const known = [
+    ...(await definedAs(index, written, slices)),
+    ...(isNamespace(index, written) ? [namespaceSubject(written)] : []),
+  ];
   if (known.length > 0) return known;
   const dot = written.lastIndexOf('.');
   const name = written.slice(dot + 1);
   const inPackage = (namespace: string): boolean =>
     dot < 0 || namespace.replaceAll('-', '_') === written.slice(0, dot).replaceAll('-', '_');
-  const types = definedAs(index, name).filter(({ namespace }) => inPackage(namespace));
+  const types = (await definedAs(index, name, slices)).filter(({ namespace }) => inPackage(namespace));
   if (types.length > 0) return types;
   const isForeign = ({ kind, via, namespace }: Usage): boolean =>
     kind !== 'keyword' && via !== 'own' && inPackage(namespace);
@@ -161,11 +169,11 @@ export async function namesLike(index: ProjectIndex, written: string, slices: Sl
   const name = bareNameOf(written);
   let like = written.startsWith(':')
     ? await usedAs(index, name, ({ kind }) => kind === 'keyword', slices)
-    : definedAs(index, name);
+    : await definedAs(index, name, slices);
   if (like.length === 0 && !written.startsWith(':')) {
     const names = index.files.flatMap(({ analyses }) => analyses.flatMap((one) => [...one.definedNames()]));
     const [nearName, nearNamespace] = [nearest(name, names), nearest(written, index.namespaces)];
-    like = nearNamespace ? [namespaceSubject(nearNamespace)] : nearName ? definedAs(index, nearName) : [];
+    like = nearNamespace ? [namespaceSubject(nearNamespace)] : nearName ? await definedAs(index, nearName, slices) : [];
   }
   const spellings = distinct(like).map(spelled);
   return spellings.filter((other) => other !== written).slice(0, MAX_SUGGESTIONS);
