@@ -29,8 +29,11 @@ function failureIn({ value, isMadeUp }: Outcome, stderr: string): Verdict | unde
   if (value === ':repl/exception!') return { message, threw: true };
   if (value === ':repl/print-error!')
     return { message, threw: false, remedy: 'The code did run. If its value is large, ask for a part of *1.' };
-  const remedy = REFUSALS.find(([start]) => start.test(stderr))?.[1];
-  if (remedy) return { message, threw: false, remedy, isOutage: remedy !== FIX_IT };
+  const [start, remedy] = REFUSALS.find(([words]) => words.test(stderr)) ?? [];
+  if (remedy === FIX_IT) return { message, threw: false, remedy };
+  // It says this again for each form.
+  if (start)
+    return { message: stderr.slice(stderr.search(start)).split('\n')[0]!, threw: false, remedy, isOutage: true };
   // Its compiler has more ways to fail than we know by their words.
   return (value === undefined || isMadeUp) && message ? { message, threw: false } : undefined;
 }
