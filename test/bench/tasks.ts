@@ -5,7 +5,7 @@ import { contents, type Home, project, run, write } from '../support/product';
 import { startJvm } from '../support/repls';
 import { figure, ms, quantile, row, succeeding, table, timeOf } from './measure';
 
-const ROUNDS = 3;
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const READER_JAR = '/usr/share/java/tools.reader.jar';
 const FAILURE = 'src/instaparse/failure.cljc';
 const FAILURE_TEST = 'test/instaparse/failure_test.clj';
@@ -31,9 +31,8 @@ const TESTS = {
 
 /** A shell agent would type something as short, such as `clojure -X:test`, so its text does not count as sent. */
 const TEST_SCRIPT = `exec java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp "$CP:src:test" clojure.main -e "
-  (require 'clojure.test)
-  (def names '[instaparse.core-test instaparse.failure-test]) (apply require names)
-  (System/exit (if (clojure.test/successful? (apply clojure.test/run-tests names)) 0 1))"`;
+  (require 'clojure.test 'instaparse.core-test 'instaparse.failure-test)
+  (System/exit (if (clojure.test/successful? (clojure.test/run-all-tests (re-pattern (str 'instaparse.*-test)))) 0 1))"`;
 
 const SUMMARY = '(defn summary [{:keys [line column]}]\n  (str/join ":" [line column]))';
 const SUMMARY_TEST = '(deftest summarises\n  (is (= "1:2" (failure/summary {:line 1 :column 2}))))';

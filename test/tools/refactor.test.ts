@@ -123,6 +123,7 @@ describe('renaming a var', () => {
       'src/a.clj:2',
       'src/a.clj:4',
       'src/a.clj:5',
+      'src/part.clj:1',
     ]);
   });
 
@@ -147,6 +148,11 @@ describe('renaming a var', () => {
     ],
   ])('refuses %s in %j', async (to, files, why, symbol = 'a/f') => {
     expect(await refusal('clojure_rename', { symbol, to }, files)).toContain(why);
+  });
+
+  test('refuses a name in a form that is too large to analyse', async () => {
+    const files = { 'a.clj': `(ns a) (defn f []) (def data [${'1 '.repeat(600_000)} f])` };
+    expect(await refusal('clojure_rename', { symbol: 'a/f', to: 'g' }, files)).toContain('limit of 1 MB');
   });
 
   test('a dry run writes nothing', async () => {

@@ -50,6 +50,20 @@ export function* requireSameMeanings(before: Codebase, after: Codebase, refactor
   }
 }
 
+/** Only the start of a form over 1 MB is analysed, so the uses in the rest of it could not follow. */
+export function refuseGiantForms(codebase: Codebase, names: string[]): void {
+  for (const file of codebase.files) {
+    const giant = file.analyses[0]?.forms.find(
+      ({ facts }) => facts.isPartial && names.some((name) => facts.source.includes(name)),
+    );
+    if (!giant) continue;
+    throw new Failure(
+      `The form at ${placeName(codebase, { file, offset: giant.start })} has the name, and is over the limit of 1 MB.`,
+      'Split that form, or make this change with clojure_edit_files.',
+    );
+  }
+}
+
 /** The namespaces on a way from `start` back to itself, if there is one. */
 export function cycleThrough(files: readonly CodeFile[], start: string, platform: Platform): string[] | undefined {
   const requires = new Map<string, string[]>();

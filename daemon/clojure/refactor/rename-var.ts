@@ -92,6 +92,10 @@ class VarRenaming {
     const occurrences = namesakes.filter(({ resolved }) => resolved.definition && newNames.has(fullName(resolved)));
     this.refuseClashes(own, occurrences);
     yield* mapInSteps(occurrences, (occurrence) => this.renameUsage(occurrence));
+    // A file with no namespace is loaded into some other, where the name may be this var.
+    for (const { file, usage } of namesakes.filter((use) => !use.file.analyses[0]!.namespace && isBare(use.usage)))
+      if (!occurrences.some((use) => use.usage === usage))
+        this.doubts.push({ file, offset: usage.start, isChanged: false });
     for (const defined of own) this.renameDefinition(defined);
     this.refuseSharedTokens(
       namesakes.filter(({ resolved }) => resolved.definition && !newNames.has(fullName(resolved))),

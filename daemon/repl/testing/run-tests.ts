@@ -71,6 +71,7 @@ class TestRun {
     const edited = editedSources(job, sources, selection.edited ?? []);
     const outcome = await reload(job, sources, { roots: [...roots, ...edited] });
     for (const { files } of roots) outcome.reloaded.delete(files[0]!.path);
+    for (const path of selection.edited ?? []) outcome.reloaded.delete(path);
     const reloaded = reloadedFiles(job, outcome);
     job.resultsSoFar = () => ({ ...results.fields(), running: results.running, reloaded });
     const required = sources.inLoadOrder(roots);

@@ -41,8 +41,13 @@ export const move = defineTool({
     if (sources.has(to)) throw new Failure(`They are in ${to} already.`, 'Name another namespace.');
     const codebase = codebaseOf(call, index);
     const moving = new Moving(codebase, targets);
-    const title = `Moved ${listed(moving.names)} to ${to}`;
+    const title = `Moved ${listed(moving.names)}`;
     const plan = moveForms(codebase, moving, to);
-    return refactor(call, index, { title, plan, inspect: (after) => refuseCycle(after, moving, to) }, options);
+    return refactor(
+      call,
+      index,
+      { title, names: [...moving.names], plan, inspect: (after) => refuseCycle(after, moving, to) },
+      options,
+    );
   },
 });

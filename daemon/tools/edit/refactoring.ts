@@ -5,7 +5,7 @@ import { countNewlines, lineEndAt, lineStartAt } from '../../clojure/edit/code-t
 import { refuseStandIn } from '../../clojure/refactor/clashes';
 import type { Codebase, Defined, Doubt, Refactoring, Rewrite } from '../../clojure/refactor/codebase';
 import { definitionsIn, fullName, listed } from '../../clojure/refactor/codebase';
-import { requireSameMeanings } from '../../clojure/refactor/meanings';
+import { refuseGiantForms, requireSameMeanings } from '../../clojure/refactor/meanings';
 import { mentionsIn } from '../../clojure/refactor/mentions';
 import { applySplices } from '../../clojure/syntax/splice';
 import { splitName } from '../../clojure/syntax/tree';
@@ -120,8 +120,10 @@ async function doubtsOf(call: Call, codebase: Codebase, refactoring: Refactoring
 }
 
 export interface Request {
-  /** Such as `Renamed a to b`. */
+  /** How the summary starts. */
   title: string;
+  /** What changes, without any namespace. */
+  names: string[];
   plan: Steps<Refactoring>;
   /** Throws if the project as it would be is not acceptable. */
   inspect?(after: Codebase): void;
@@ -135,6 +137,7 @@ export async function refactor(
 ): Promise<object> {
   const { dryRun, diff } = options;
   const before = codebaseOf(call, index);
+  refuseGiantForms(before, request.names);
   const refactoring = await new Slices().run(request.plan);
   const rewrites = refactoring.rewrites.filter(({ splices }) => splices.length > 0);
   const after = codebaseOf(call, await index.withTexts(textsAfter(refactoring)));

@@ -55,6 +55,6 @@ export const rename = defineTool({
   async run({ symbol, to, ...options }, call) {
     const index = await indexOf(call);
     const plan = planFor(codebaseOf(call, index), index, symbol, to);
-    return refactor(call, index, { title: `Renamed ${symbol} to ${to}`, plan }, options);
+    return refactor(call, index, { title: 'Renamed', names: [splitName(symbol).name], plan }, options);
   },
 });

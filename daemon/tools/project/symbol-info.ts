@@ -110,7 +110,7 @@ export const symbolInfo = defineTool({
   aim: aimAtSession,
   whenCut: 'clojure_read_forms shows a long source in pages.',
   returns:
-    '`name`, `ns`, `doc`, `arglists-str`, `file`, `line`, and `source` if asked. A record has `fields`, a protocol `methods` ' +
+    '`name`, `ns`, `doc`, `arglists-str`, `file`, `line`, or if asked `source` in place of the doc and arglists. A record has `fields`, a protocol `methods` ' +
     'and `implementations`, a multimethod `dispatch-values`, and a namespace `vars`. `loaded` is false for a var that the REPL lacks.',
   async run({ clojureSymbol: symbol, namespace, source, replSessionKey: key }, call) {
     const question = { symbol, namespace };
@@ -132,7 +132,8 @@ export const symbolInfo = defineTool({
       file: call.project.display(path),
       line,
       loaded: isLackedVar ? false : undefined,
-      source: source ? described.source : undefined,
+      // The source says both.
+      ...(source && described.source && { source: described.source, doc: undefined, 'arglists-str': undefined }),
     };
   },
 });

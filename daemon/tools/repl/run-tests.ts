@@ -23,7 +23,7 @@ export async function test(call: Call, session: Session, options: JobOptions, se
   return { ...report, stdout: '', stderr: '', notes: [...notes, 'What they printed is in clojure_repl_output_log.'] };
 }
 
-const selectors = z.array(z.string().transform((key) => key.replace(/^\^?:/, ''))).optional();
+const selectors = z.array(z.string().overwrite((key) => key.replace(/^\^?:/, ''))).optional();
 
 export const runTests = defineTool({
   name: 'clojure_run_tests',
