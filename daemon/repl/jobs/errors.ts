@@ -100,6 +100,7 @@ async function describeThrown(job: Job, thrown: Thrown): Promise<string> {
 
 export async function explainThrown(job: Job, thrown: Thrown): Promise<string> {
   const description = await describeThrown(job, thrown);
+  if (thrown.installing) return `This REPL could not load calva-bd's own ${thrown.installing}: ${description}`;
   const isBom = /resolve symbol: \uFEFF/.test(description);
   const hint = isBom ? BOM_HINT : unloadedHint(job, description, thrown.isOwn ? undefined : thrown.ns);
   return hint ? `${description}\n${hint}` : description;

@@ -21,6 +21,8 @@ export class Thrown extends Error {
   stderr = '';
   /** It was not the agent's code, so it may have run in another session. */
   isOwn = true;
+  /** The namespace of ours that was being installed. */
+  installing?: string;
   /** Where the code was sent. */
   ns?: string;
 
@@ -86,7 +88,10 @@ export class JobWire implements Wire {
     const { installed } = this.contents;
     if (installed.has(namespace.name)) return;
     for (const required of namespace.requires) await this.install(required);
-    await this.runtime.install(this, namespace);
+    await this.runtime.install(this, namespace).catch((error: unknown) => {
+      if (error instanceof Thrown && !error.verdict?.isOutage) error.installing ??= namespace.name;
+      throw error;
+    });
     installed.add(namespace.name);
   }
 
