@@ -112,6 +112,7 @@ describe('renaming a var', () => {
       {
         'a.clj':
           '(ns a (:require [lib]))\n(defn «f|sum» "See `f`." [])\n(lib/magic «f|sum»)\n[\'f \'a/«f|sum»]\n#_(f)\n;; if f is a word\n',
+        'part.clj': '(f)',
       },
       { 'deps.edn': '{:aliases {:run {:exec-fn a/f}}}', 'README.md': 'Call a/f, not a/foo.' },
     );
