@@ -213,7 +213,9 @@ export class FormByForm {
   }
 
   private troubleAt({ path, file, line }: Node['form'], { error, scratch }: NonNullable<Load['failure']>): Trouble {
-    const text = errorText(this.job, error.file && error.line ? error : { ...error, file, line });
+    // The frames of the form itself say no more than its place.
+    const frames = error.frames.filter((frame) => frame.line && !/\/(eval|fn)\b/.test(frame.name));
+    const text = errorText(this.job, { ...error, frames, ...(!(error.file && error.line) && { file, line }) });
     const words = new Set(error.causes.flatMap(({ message = '' }) => message.split(/[\s/]/)));
     const missed = scratch.filter((name) => words.has(name.slice(name.indexOf('/') + 1)));
     const hint = missed.length > 0 ? `\n${listOf(missed)} is defined only in the REPL, not in a file.` : '';

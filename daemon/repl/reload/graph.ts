@@ -82,6 +82,11 @@ export class Graph {
     return this.matched(source).nodes;
   }
 
+  /** In its own namespace, and in those that were loaded before it. */
+  nodesAbove(node: Node): Node[] {
+    return [...this.sources.values()].flatMap((source) => this.nodesOf(source)).filter((other) => this.precedes(other, node));
+  }
+
   providersOf(key: string): Node[] {
     const source = this.sources.get(namespaceOfKey(key));
     return (source && this.matched(source).providers.get(key)) ?? [];

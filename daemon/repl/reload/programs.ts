@@ -15,8 +15,8 @@ const known = new Map<RuntimeNamespace, Programs>();
 /** `host` is the dialect's `calva-bd.host`. */
 export function programsFor(host: RuntimeNamespace): Programs {
   if (!known.has(host)) {
-    const basics = [effects, tables, values].map((source) => runtimeNamespace(source, [host]));
-    const shared = runtimeNamespace(ledger, [ERROR, ...basics]);
+    const below = [tables, values].map((source) => runtimeNamespace(source, [host]));
+    const shared = runtimeNamespace(ledger, [ERROR, runtimeNamespace(effects, below)]);
     const using = (source: string): RuntimeNamespace => runtimeNamespace(source, [RUNTIME, shared]);
     known.set(host, { ledger: shared, survey: using(survey), adopt: using(adopt), reload: using(reload) });
   }

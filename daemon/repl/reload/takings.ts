@@ -51,6 +51,8 @@ export class Takings {
     const { graph, node } = this;
     const { kind, mentions } = node.form;
     const holds = node.entry!.holds;
+    // It is too long to have been analysed whole.
+    if (node.form.facts.isPartial) return graph.nodesAbove(node).some((other) => this.isNewer(other));
     const mayCallClosures = (kind === 'value' || kind === 'effect') && holds !== 'wiring' && holds !== 'resource';
     const ran = mentions.filter(({ runs }) => runs === 'at-load' || (runs === 'either' && mayCallClosures));
     const targets = ran.filter(({ role }) => role === 'target').flatMap(({ key }) => graph.providersOf(key));

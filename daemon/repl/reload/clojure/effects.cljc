@@ -3,7 +3,8 @@
 
   A place is where such things are kept: {:kind, :var, :target}. An effect is a place with the :path that changed in it,
   and the :old and :new values there."
-  (:require [calva-bd.host :as host]))
+  (:require [calva-bd.host :as host]
+            [calva-bd.values :as values]))
 
 (def absent ::absent)
 (def fixture-keys [:clojure.test/each-fixtures :clojure.test/once-fixtures])
@@ -69,7 +70,7 @@
 
 (defn write! [{:keys [kind target path] v :var} x]
   (let [[k] path
-        gone? (identical? absent x)]
+        gone? (= absent x)]
     (case kind
       :method (if gone? (remove-method target k) (host/add-method! target k x))
       :extension (host/alter-extensions! v #(put % path x))
@@ -88,8 +89,8 @@
   "Where two values differ, down to `depth` levels of maps."
   [depth old new]
   (cond (identical? old new) []
-        (and (pos? depth) (open-map? new) (seq new) (or (open-map? old) (identical? absent old)))
-        (let [old (if (identical? absent old) {} old)]
+        (and (pos? depth) (open-map? new) (seq new) (or (open-map? old) (= absent old)))
+        (let [old (if (= absent old) {} old)]
           (for [k (distinct (concat (keys new) (keys old)))
                 change (changes (dec depth) (get old k absent) (get new k absent))]
             (update change :path #(into [k] %))))
@@ -135,10 +136,17 @@
     :extension (host/protocol? @v)
     true))
 
+;; An atom may be a registry, as of specs or event handlers, or it may hold the running program's state.
+(defn registration? [{:keys [kind path new]}]
+  (case kind
+    :atom (and (seq path) (= :code (values/holds [new])))
+    (:root :meta) false
+    true))
+
 (defn- swap-value!
   "What the running program has since put in an atom or var stays."
   [effect from to]
-  (when (and (in-use? effect) (or (not (#{:atom :root} (:kind effect))) (identical? from (current effect))))
+  (when (and (in-use? effect) (or (registration? effect) (identical? from (current effect))))
     (write! effect to)))
 
 (defn undo! [effects]

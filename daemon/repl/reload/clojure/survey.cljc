@@ -63,8 +63,7 @@
   []
   (let [registrations (for [[n index entry] (ledger/all-entries)
                             [effect slot] (map vector (:effects entry) (:slots entry))
-                            :when (or (#{:method :extension :fixture} (:kind effect))
-                                      (re-find #"spec\.alpha/registry" slot))]
+                            :when (effects/registration? effect)]
                         {:n n :index index :entry entry :effect effect :slot slot})]
     (doseq [same-slot (vals (group-by :slot registrations))
             :let [{:keys [n index entry effect slot]} (apply max-key (comp :turn :entry) same-slot)]
