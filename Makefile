@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 VSCE := $(BIN)/vsce package --no-dependencies --allow-missing-repository --no-rewrite-relative-links --out calva-bd.vsix
 
-.PHONY: build test lint generate run e2e bench watch inspect vsix vsix-pre-release
+.PHONY: build test lint generate run e2e bench differential watch inspect vsix vsix-pre-release
 
 build: node_modules/.package-lock.json
 	$(BIN)/tsx esbuild.config.ts
@@ -35,6 +35,9 @@ e2e: vsix
 
 bench: build
 	@$(BIN)/tsx test/bench/main.ts $(ONLY)
+
+differential: build
+	@$(BIN)/tsx test/reload/differential/main.ts $(PROJECT) $(ON) $(SEED) $(EDITS)
 
 watch: build
 	trap 'kill $$!' EXIT; $(BIN)/tsx esbuild.config.ts --watch & $(BIN)/vitest --project main

@@ -45,6 +45,8 @@ export async function callTool(
       'The daemon ended during the call, which may have run.',
       'Check its effect before you repeat it.',
     );
+  } finally {
+    daemon.socket.end();
   }
 }
 

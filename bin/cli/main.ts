@@ -16,6 +16,7 @@ import { logs, output } from './output';
 import { setup } from './setup';
 import { status } from './status';
 import { say, UsageError } from './terminal';
+import { test } from './test';
 
 const program = new Command('calva-bd')
   .description('Lets AI agents evaluate, inspect and edit Clojure through your REPL.')
@@ -85,6 +86,20 @@ command(
   'find what would not compile or would throw when called; exits with 1 if anything is found',
   'check src',
 ).action(exiting(check));
+command(
+  'test [names...]',
+  'run tests in the REPL: all, or these namespaces or vars; exits with 1 unless green',
+  'test --watch',
+)
+  .option('-w, --watch', 'run the affected tests again whenever a file is saved')
+  .option('--include <keys...>', 'only tests with one of these metadata keys')
+  .option('--exclude <keys...>', 'no test with one of these')
+  .addOption(
+    new Option('--only <which>', 'those that last failed, or that a change can affect').choices(['failed', 'affected']),
+  )
+  .option('--session <key>', 'the REPL session, if there are several')
+  .option('--timeout <ms>', 'the deadline', positive)
+  .action(exiting(test));
 command('output', "show the folder's REPL output, and who evaluated what", 'output -f')
   .option('-f, --follow', 'keep showing new output')
   .option('-n, --lines <count>', 'how many entries to start with', positive, 200)

@@ -9,6 +9,7 @@ import type { Runtime } from '../app/runtime';
 import { answerOn } from './answer';
 import { serveClient } from './client-requests';
 import { serveHook } from './hook-requests';
+import { serveWatch } from './watch-requests';
 import { serveWindow } from './window-requests';
 
 export class ControlServer {
@@ -45,6 +46,7 @@ export class ControlServer {
         const id = randomUUID();
         serveClient(runtime, channel, id);
         serveHook(runtime, channel);
+        serveWatch(runtime, channel);
         serveWindow(runtime, channel, id);
       }
       return { build: thisBuild(), pid: process.pid };

@@ -1,4 +1,8 @@
-// What a test run answers.
+// What a test run answers, and what a watch waits for.
+import { type Place, request } from './daemon';
+
+/** Answers with the state of the project's code, as soon as that is not `since`. */
+export const AwaitChange = request<{ place: Place; since?: string }, string>('project/await-change');
 
 export type Summary = Record<'test' | 'pass' | 'fail' | 'error', number>;
 

@@ -9,6 +9,7 @@ import { table } from './measure';
 import { PEERS } from './peers';
 import { rings } from './rings';
 import { tasks } from './tasks';
+import { testRuns } from './test-runs';
 import { tools } from './tools';
 
 async function main(only: string[]) {
@@ -22,6 +23,7 @@ async function main(only: string[]) {
     rings,
     largeEdits,
     tasks,
+    testRuns,
     tools,
   })) {
     if (only.length > 0 && !only.includes(name)) continue;

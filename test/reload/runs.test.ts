@@ -15,13 +15,21 @@ describe.each(REPLS)('on %s', (kind, start) => {
   test('finds tests in every shape and folder, and reports the file that it cannot run', async () => {
     write(it.dir, {
       'src/app/adapter/out/db.cljc': '(ns app.adapter.out.db) (def n 1)',
-      'test/app/adapter/out/db_test.cljc': testFile('app.adapter.out.db-test', 'app.adapter.out.db', '(deftest one (is (= 1 app.adapter.out.db/n)))'),
+      'test/app/adapter/out/db_test.cljc': testFile(
+        'app.adapter.out.db-test',
+        'app.adapter.out.db',
+        '(deftest one (is (= 1 app.adapter.out.db/n)))',
+      ),
       'test/macros.cljc': testFile('macros', '', '(defmacro example [n x] `(deftest ~n (is ~x)))'),
       'test/examples.cljc': '(ns examples (:require [macros :refer [example]])) (example made true)',
       'test/hooked.cljc': testFile('hooked', '', '(defn test-ns-hook [] (is true))'),
       'test/opener_test.cljc': 'ns opener-test)\n(deftest lost)',
       'test/unloadable_test.cljc': testFile('unloadable-test', '', '(nope)'),
-      'test/fixture_test.cljc': testFile('fixture-test', '', '(use-fixtures :once (fn [f] (assert false "no db"))) (deftest never)'),
+      'test/fixture_test.cljc': testFile(
+        'fixture-test',
+        '',
+        '(use-fixtures :once (fn [f] (assert false "no db"))) (deftest never)',
+      ),
       'other/deps.edn': '{}',
       'other/test/other_test.cljc': testFile('other-test', '', '(deftest elsewhere (is false))'),
     });
@@ -49,7 +57,9 @@ describe.each(REPLS)('on %s', (kind, start) => {
   });
 
   test('a namespace with an underscore in its name sees its dependency change', async () => {
-    write(it.dir, { 'test/app/util_test.cljc': testFile('app.util_test', 'app.util', '(deftest one (is (= 1 app.util/n)))') });
+    write(it.dir, {
+      'test/app/util_test.cljc': testFile('app.util_test', 'app.util', '(deftest one (is (= 1 app.util/n)))'),
+    });
     for (const n of [1, 2]) {
       write(it.dir, { 'src/app/util.cljc': `(ns app.util) (def n ${n})` });
       expect((await run({ namespaces: ['app.util_test'] })).summary.fail).toBe(n - 1);
@@ -72,12 +82,17 @@ describe.each(REPLS)('on %s', (kind, start) => {
       kind === 'jvm'
         ? '(defmethod clojure.test/report :odd [m] (clojure.test/inc-report-counter :fail))'
         : '(defmethod cljs.test/report [:cljs.test/default :odd] [m] (cljs.test/inc-report-counter! :fail))';
-    const reply = await runFile('counts', `${method} (deftest odd (#?(:clj clojure.test/report :cljs cljs.test/report) {:type :odd}))`);
+    const reply = await runFile(
+      'counts',
+      `${method} (deftest odd (#?(:clj clojure.test/report :cljs cljs.test/report) {:type :odd}))`,
+    );
     expect(reply).toMatchObject({ summary: { fail: 1, error: 0 }, failures: [{ var: 'counts-test/odd' }] });
   });
 
   test.runIf(kind === 'jvm')('a test may require a library that extends report', async () => {
-    write(it.dir, { 'src/pretty.clj': '(ns pretty (:require clojure.test)) (defmethod clojure.test/report :pretty [m])' });
+    write(it.dir, {
+      'src/pretty.clj': '(ns pretty (:require clojure.test)) (defmethod clojure.test/report :pretty [m])',
+    });
     const reply = await runFile('late', "(deftest late (require 'pretty) (is true))");
     expect(reply.summary).toEqual({ test: 1, pass: 1, fail: 0, error: 0 });
     expect((await it.agent.evaluate('(contains? (methods clojure.test/report) :pretty)')).result).toBe('true');
@@ -90,7 +105,10 @@ describe.each(REPLS)('on %s', (kind, start) => {
     for (const above of [0, 3]) {
       write(it.dir, { 'src/wraps.cljc': '\n'.repeat(above) + source });
       const reply = await runFile('wraps', `${'\n'.repeat(above)}(deftest saves\n(is (wraps/high)))`, {}, 'wraps');
-      expect(reply.failures[0]).toMatchObject({ line: 3 + above, actual: expect.stringMatching(/not saved.*:id 7.*disk full.*:free 0/s) });
+      expect(reply.failures[0]).toMatchObject({
+        line: 3 + above,
+        actual: expect.stringMatching(/not saved.*:id 7.*disk full.*:free 0/s),
+      });
       if (kind === 'jvm') expect(reply.failures[0].actual).toContain(`wraps/low (src/wraps.cljc:${2 + above})`);
       expect(reply).not.toHaveProperty('stderr');
       expect(reply).not.toHaveProperty('reloaded');
@@ -112,7 +130,10 @@ describe.each(REPLS)('on %s', (kind, start) => {
     const tests = [...Array(65).keys()].map((n) => `(deftest t${n} (is (boom)))`).join('\n');
     const grouped = await runFile('many', `(defn boom [] (throw (ex-info "no db" {})))\n${tests}`);
     expect(grouped.failures).toMatchObject([{ var: 'many-test/t0', count: 65 }]);
-    const huge = await runFile('huge', '(def s (apply str (repeat 40000 "x"))) (deftest all (dotimes [i 1000] (is (nil? [i s]))))');
+    const huge = await runFile(
+      'huge',
+      '(def s (apply str (repeat 40000 "x"))) (deftest all (dotimes [i 1000] (is (nil? [i s]))))',
+    );
     expect(huge).toMatchObject({ summary: { fail: 1000 }, failures: [{ var: 'huge-test/all' }] });
     expect(huge.text.length).toBeLessThan(2000);
   });
@@ -138,14 +159,20 @@ describe.each(REPLS)('on %s', (kind, start) => {
     expect((await run({ namespaces, only: 'affected' })).summary).toMatchObject({ test: 2, fail: 1 });
     expect((await run({ namespaces, only: 'failed' })).summary).toMatchObject({ test: 1, fail: 1 });
 
-    const { tests } = await it.agent.edit([{ type: 'patch', filePath: 'src/left.cljc', oldText: '2', newText: '1' }], { test: true });
+    const { tests } = await it.agent.edit([{ type: 'patch', filePath: 'src/left.cljc', oldText: '2', newText: '1' }], {
+      test: true,
+    });
     expect(tests).toMatchObject({ status: 'ok', reloaded: ['src/left.cljc'], summary: { test: 2, fail: 0 } });
     expect((await run({ namespaces, only: 'failed' })).notes).toEqual(['No test has failed.']);
   });
 
   test('a deadline keeps the failures so far, and names the test that was running', async () => {
     const waits = kind === 'jvm' ? '(Thread/sleep 60000)' : '(cljs.test/async done)';
-    const reply = await runFile('hangs', `(deftest wrong (is false))\n(deftest waits ${waits})\n(deftest last-one (is false))`, { timeoutMs: 3000 });
+    const reply = await runFile(
+      'hangs',
+      `(deftest wrong (is false))\n(deftest waits ${waits})\n(deftest last-one (is false))`,
+      { timeoutMs: 3000 },
+    );
     expect(reply).toMatchObject({
       status: 'interrupted',
       running: 'hangs-test/waits',
@@ -163,7 +190,7 @@ describe.each(REPLS)('on %s', (kind, start) => {
     expect(verdictOf(await run({ namespaces: ['slow-test'] }))).toBe('passes');
   });
 
-  test.runIf(kind === 'nbb')('a promise that rejects before done is that test\'s error', async () => {
+  test.runIf(kind === 'nbb')("a promise that rejects before done is that test's error", async () => {
     const reply = await runFile(
       'rejects',
       `(deftest rejects (cljs.test/async done (.then (js/Promise.reject (js/Error. "refused")) done)))

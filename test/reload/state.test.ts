@@ -17,7 +17,11 @@ const appFiles = (prefix) => ({
   [`src/${prefix}/app.cljc`]: `(ns ${prefix}.app (:require [${prefix}.shapes :as shapes]))
 (defrecord Square [side] shapes/Shape (area [_] (* side side (shapes/plain))))
 (def squares (atom [(->Square 2)]))`,
-  [`test/${prefix}/shapes_test.cljc`]: testFile(`${prefix}.shapes-test`, `[${prefix}.shapes :as shapes]`, '(deftest plain (is (= 1 (shapes/plain))))'),
+  [`test/${prefix}/shapes_test.cljc`]: testFile(
+    `${prefix}.shapes-test`,
+    `[${prefix}.shapes :as shapes]`,
+    '(deftest plain (is (= 1 (shapes/plain))))',
+  ),
 });
 
 describe.each(REPLS)('on %s', (kind, start) => {
@@ -34,29 +38,43 @@ describe.each(REPLS)('on %s', (kind, start) => {
       [`test/${name}_test.cljc`]: testFile(`${name}-test`, `[${name} :as lib]`, `(deftest works (is ${check}))`),
     });
 
-  test.each(['unseen', 'edited', 'ran', 'restarted'])("the running program's state outlives a change to a plain function (%s)", async (prefix) => {
-    const [path, tests] = [`src/${prefix}/shapes.cljc`, `${prefix}.shapes-test`];
-    await value(`(require '${prefix}.app)`);
-    await value('(swap! shapes/started inc) (swap! shapes/visits conj :home) (swap! squares conj (->Square 3))', `${prefix}.app`);
-    await value('(defn mine [] :scratch)', `${prefix}.shapes`);
-    if (prefix === 'ran' || prefix === 'restarted') {
-      await run(tests);
-      utimesSync(join(it.dir, path), new Date(), new Date());
-      expect(await run(tests)).not.toHaveProperty('reloaded');
-    }
-    if (prefix === 'restarted') await it.home.cli(['restart']);
-    if (prefix === 'edited') await it.agent.edit([{ type: 'patch', filePath: path, oldText: '[] 1', newText: '[] 10' }]);
-    else change(path, '[] 1', '[] 10');
+  test.each(['unseen', 'edited', 'ran', 'restarted'])(
+    "the running program's state outlives a change to a plain function (%s)",
+    async (prefix) => {
+      const [path, tests] = [`src/${prefix}/shapes.cljc`, `${prefix}.shapes-test`];
+      await value(`(require '${prefix}.app)`);
+      await value(
+        '(swap! shapes/started inc) (swap! shapes/visits conj :home) (swap! squares conj (->Square 3))',
+        `${prefix}.app`,
+      );
+      await value('(defn mine [] :scratch)', `${prefix}.shapes`);
+      if (prefix === 'ran' || prefix === 'restarted') {
+        await run(tests);
+        utimesSync(join(it.dir, path), new Date(), new Date());
+        expect(await run(tests)).not.toHaveProperty('reloaded');
+      }
+      if (prefix === 'restarted') await it.home.cli(['restart']);
+      if (prefix === 'edited')
+        await it.agent.edit([{ type: 'patch', filePath: path, oldText: '[] 1', newText: '[] 10' }]);
+      else change(path, '[] 1', '[] 10');
 
-    const reply = await run(tests);
-    expect(reply).toMatchObject({ summary: { fail: 1 }, reloaded: [path] });
-    const state = '[@shapes/started @shapes/visits (mapv shapes/area @squares) (shapes/mine)]';
-    expect(await value(state, `${prefix}.app`)).toBe('[1 [:home] [40 90] :scratch]');
-  });
+      const reply = await run(tests);
+      expect(reply).toMatchObject({ summary: { fail: 1 }, reloaded: [path] });
+      const state = '[@shapes/started @shapes/visits (mapv shapes/area @squares) (shapes/mine)]';
+      expect(await value(state, `${prefix}.app`)).toBe('[1 [:home] [40 90] :scratch]');
+    },
+  );
 
   test('a changed protocol, loaded with the edit, is followed by its implementers', async () => {
-    const edit = { type: 'patch', filePath: 'src/ran/shapes.cljc', oldText: '(area [this])', newText: '(area [this]) (sides [this])' };
-    expect((await it.agent.edit([edit], { load: true })).load).toMatchObject([{ status: 'ok', reloaded: ['src/ran/app.cljc'] }]);
+    const edit = {
+      type: 'patch',
+      filePath: 'src/ran/shapes.cljc',
+      oldText: '(area [this])',
+      newText: '(area [this]) (sides [this])',
+    };
+    expect((await it.agent.edit([edit], { load: true })).load).toMatchObject([
+      { status: 'ok', reloaded: ['src/ran/app.cljc'] },
+    ]);
     expect(await value('(shapes/area (->Square 1))', 'ran.app')).toBe('10');
   });
 
@@ -65,7 +83,10 @@ describe.each(REPLS)('on %s', (kind, start) => {
     await run('fixed-test');
     for (const fix of ['(defn f [] 1)', "(alter-var-root #'f (constantly (fn [] 1)))"]) {
       await value(fix, 'fixed');
-      expect(await run('fixed-test')).toMatchObject({ summary: { fail: 1 }, notes: [expect.stringContaining('fixed/f')] });
+      expect(await run('fixed-test')).toMatchObject({
+        summary: { fail: 1 },
+        notes: [expect.stringContaining('fixed/f')],
+      });
     }
   });
 
@@ -74,7 +95,10 @@ describe.each(REPLS)('on %s', (kind, start) => {
     await run('needy-test');
     await value('(defn helper [] 1) (defmethod m :a [_] 1) (ns ghost) (def n 1)', 'needy');
     await value('(deftest mine (is false))', 'needy-test');
-    expect(await run('needy-test')).toMatchObject({ summary: { test: 1, fail: 0 }, notes: [expect.stringContaining('needy-test/mine')] });
+    expect(await run('needy-test')).toMatchObject({
+      summary: { test: 1, fail: 0 },
+      notes: [expect.stringContaining('needy-test/mine')],
+    });
 
     for (const [source, named] of [
       ['(defn f [] (helper))', 'needy/helper is defined only in the REPL'],
@@ -101,7 +125,10 @@ describe.each(REPLS)('on %s', (kind, start) => {
     lib('once', '(defonce n (atom 1))', '(= 1 @lib/n)');
     await run('once-test');
     change('src/once.cljc', '1', '2');
-    expect(await run('once-test')).toMatchObject({ summary: { pass: 1 }, notes: [expect.stringContaining('once/n kept')] });
+    expect(await run('once-test')).toMatchObject({
+      summary: { pass: 1 },
+      notes: [expect.stringContaining('once/n kept')],
+    });
   });
 
   test('a deleted file takes its namespace with it', async () => {
@@ -114,7 +141,8 @@ describe.each(REPLS)('on %s', (kind, start) => {
   });
 
   test('a load with no file brings in every change, and a load of one runs its expressions again', async () => {
-    for (const name of ['needy', 'steady']) write(it.dir, { [`src/${name}.cljc`]: `(ns ${name}) (defn f [] :new) (println "hello")` });
+    for (const name of ['needy', 'steady'])
+      write(it.dir, { [`src/${name}.cljc`]: `(ns ${name}) (defn f [] :new) (println "hello")` });
     const { reloaded } = await it.agent.call('clojure_load_file');
     expect(reloaded).toEqual(expect.arrayContaining(['src/needy.cljc', 'src/steady.cljc']));
     expect(await value('[(needy/f) (steady/f)]')).toBe('[:new :new]');
@@ -123,7 +151,9 @@ describe.each(REPLS)('on %s', (kind, start) => {
   });
 
   test('load: true evaluates no build file', async () => {
-    const reply = await it.agent.edit([{ type: 'create', filePath: 'project.clj', content: '(defproject a "1")' }], { load: true });
+    const reply = await it.agent.edit([{ type: 'create', filePath: 'project.clj', content: '(defproject a "1")' }], {
+      load: true,
+    });
     expect(reply.note).toContain('Nothing was loaded');
     rmSync(join(it.dir, 'project.clj'));
   });
@@ -137,7 +167,11 @@ describe.each(REPLS)('on %s', (kind, start) => {
   });
 
   test.runIf(kind === 'jvm')('a server is not started twice', async () => {
-    lib('server', '(defn backlog [] 1)\n(def socket (java.net.ServerSocket. 0 (backlog) (java.net.InetAddress/getLoopbackAddress)))', 'lib/socket');
+    lib(
+      'server',
+      '(defn backlog [] 1)\n(def socket (java.net.ServerSocket. 0 (backlog) (java.net.InetAddress/getLoopbackAddress)))',
+      'lib/socket',
+    );
     await run('server-test');
     const port = await value('(.getLocalPort server/socket)');
     change('src/server.cljc', '[] 1', '[] 2');

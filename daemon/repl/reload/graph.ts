@@ -84,7 +84,9 @@ export class Graph {
 
   /** In its own namespace, and in those that were loaded before it. */
   nodesAbove(node: Node): Node[] {
-    return [...this.sources.values()].flatMap((source) => this.nodesOf(source)).filter((other) => this.precedes(other, node));
+    return [...this.sources.values()]
+      .flatMap((source) => this.nodesOf(source))
+      .filter((other) => this.precedes(other, node));
   }
 
   providersOf(key: string): Node[] {
