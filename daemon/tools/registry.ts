@@ -67,7 +67,7 @@ const UNLISTED = [
 
 export function inputSchemaOf(tool: Tool, evaluation = true): InputSchema {
   const hidden = evaluation ? [] : (tool.runningOptions ?? []);
-  const text = JSON.stringify(z.toJSONSchema(tool.input), (key, value: unknown) => {
+  const text = JSON.stringify(z.toJSONSchema(tool.input, { io: 'input' }), (key, value: unknown) => {
     const isKeyword = typeof value !== 'object';
     return (isKeyword ? UNLISTED : hidden).includes(key) ? undefined : value;
   });

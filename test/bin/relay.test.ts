@@ -14,6 +14,7 @@ const it = served({
   'tree/src/b.clj': '',
 });
 const portOf = (dir) => contents(dir, '.calva/mcp-server/port');
+const toolCount = async () => (await it.agent.client.listTools()).tools.length;
 const folderOf = async (agent) => /for (\S+)\./.exec((await agent.evaluate('1')).error)![1];
 
 describe('finding the folder', () => {
@@ -131,7 +132,7 @@ describe('clients', () => {
     await client.connect(
       new StdioClientTransport({ command: process.execPath, args: [RELAY], cwd: it.dir, env: it.home.env }),
     );
-    expect((await client.listTools()).tools).toHaveLength(15);
+    expect((await client.listTools()).tools).toHaveLength(await toolCount());
     const { content } = await client.callTool({ name: 'clojure_read_forms', arguments: { filePath: 'src/a.clj' } });
     expect((content[0] as any).text).toContain('1 def here');
   });
@@ -147,7 +148,7 @@ describe('clients', () => {
           env: it.home.env,
         },
       );
-    expect(JSON.parse((await inspect('tools/list')).stdout).tools).toHaveLength(15);
+    expect(JSON.parse((await inspect('tools/list')).stdout).tools).toHaveLength(await toolCount());
     const called = await inspect('tools/call', '--tool-name', 'clojure_read_forms', '--tool-arg', 'filePath=src/a.clj');
     expect(called.stdout).toContain('1 def here');
   });

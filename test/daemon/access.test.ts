@@ -105,7 +105,9 @@ test('a port file is never written through a link', async () => {
   expect((await it.home.cli(['up', linkedDir])).stderr).toContain('through a link');
   await it.home.cli(['up', linkedFile]);
   expect([readdirSync(outside), contents(outside, 'precious')]).toEqual([['precious'], 'x']);
-  expect((await (await it.home.connect(linkedDir)).client.listTools()).tools).toHaveLength(15);
+  expect((await (await it.home.connect(linkedDir)).call('clojure_read_forms', { filePath: 'deps.edn' })).isError).toBe(
+    false,
+  );
 });
 
 test('another program on a stale or busy port is not used', async () => {
@@ -132,7 +134,16 @@ test('turning evaluation off in the settings file changes the tool list and refu
   });
   await changed;
   const { tools } = await agent.client.listTools();
-  expect(tools).toHaveLength(11);
+  const gone = (await it.agent.client.listTools()).tools.filter(
+    ({ name }) => !tools.some((tool) => tool.name === name),
+  );
+  expect(gone.map(({ name }) => name).sort()).toEqual([
+    'clojure_evaluate_code',
+    'clojure_interrupt',
+    'clojure_load_file',
+    'clojure_run_tests',
+    'clojure_start_repl',
+  ]);
   expect(tools.find(({ name }) => name === 'clojure_edit_files')!.inputSchema.properties).not.toHaveProperty('load');
   for (const reply of [
     await agent.evaluate('1'),
