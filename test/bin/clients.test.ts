@@ -122,7 +122,7 @@ describe('arguments', () => {
     ['clojure_symbol_info', { clojureSymbol: 'inc' }, 'inc'],
     ['clojure_repl_output_log', {}, '"entries"'],
     ['clojure_repl_output_log', { query: '[:find ?t :where [_ :output/text ?t]]' }, '(+ 1 2)'],
-    ['clojure_edit_files', { edits, dryRun: true }, '-(def a 1)'],
+    ['clojure_edit_files', { edits, dryRun: true }, '1 edit would apply'],
     ['clojure_load_file', { filePath: 'a.clj' }, '"ok"'],
   ])('%s %j takes an empty value for each other option', async (name, input, expected) => {
     const { properties } = (await it.agent.client.listTools()).tools.find((tool) => tool.name === name)!.inputSchema;

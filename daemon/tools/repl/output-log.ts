@@ -17,18 +17,17 @@ const shown = ({ replSessionKey, shadowBuild, shadowRuntimeId, ...entry }: Outpu
 
 export const outputLog = defineTool({
   name: 'clojure_repl_output_log',
-  title: 'Read the REPL output log',
+  title: 'Read REPL output',
   referenceName: 'calva-output',
   description:
-    'Read what was evaluated and printed in the REPL, by anyone, late and background output included. ' +
-    'Gives the newest entries; pass the last-line of a reply as sinceLine to get what came after.',
+    "The newest of anyone's REPL code and output, also late output. Pass a reply's last-line as sinceLine to read on.",
   effect: 'reads',
   input: z.object({
     sinceLine: count.optional(),
-    who: z.string().optional().describe("Only this evaluator's; ui is the user"),
+    who: z.string().optional().describe('ui is the user'),
     category: z.enum(OUTPUT_CATEGORIES).optional(),
     contains: z.string().optional(),
-    limit: z.int().min(1).optional().describe(`Default ${DEFAULT_LIMIT}`),
+    limit: z.int().min(1).optional(),
     query: z
       .string()
       .optional()
@@ -37,14 +36,15 @@ export const outputLog = defineTool({
       // Any value is taken, but some model providers refuse a list whose items do not have exactly one type.
       .array(z.unknown().meta({ type: 'string' }))
       .optional()
-      .describe("The query's :in values after $. Write numbers in the query itself"),
+      .describe('For :in; write numbers in the query'),
     maxImages: count.optional().describe('Default 0'),
   }),
   keepsEmpty: ['inputs'],
   maxImages: ({ maxImages = 0 }) => maxImages,
   whenCut: 'Ask for fewer entries; `calva-bd output` prints long ones whole.',
   returns:
-    'With filters: `entries: [{line, category, text, who, timestamp, …}]` oldest first, `last-line`, `dropped` (entries ' +
+    `With filters, up to \`limit\` (default ${DEFAULT_LIMIT}): ` +
+    '`entries: [{line, category, text, who, timestamp, …}]` oldest first, `last-line`, `dropped` (entries ' +
     "after `sinceLine` that have left the ring) and `more`. With `query`: the query's result.",
   async run({ query, inputs = [], ...filter }, { output }) {
     if (query !== undefined) {
