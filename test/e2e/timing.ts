@@ -62,7 +62,11 @@ const cases: [label: string, inputs: string, round: Round][] = [
     'one value / 1,000 printed lines',
     (size) => [['clojure_evaluate_code', { code: pick(size, '(+ 1 2)', '(dotimes [i 1000] (println i))') }]],
   ],
-  ['clojure_load_file', FILES, (size) => [['clojure_load_file', { filePath: `src/${size}.clj` }]]],
+  [
+    'clojure_load_file',
+    `one changed form in ${FILES}`,
+    (size, n) => [replace(`src/${size}.clj`, 100 + n), ['clojure_load_file', { filePath: `src/${size}.clj` }]],
+  ],
   ['clojure_run_tests', '1 test / 100 tests', (size) => [['clojure_run_tests', { namespaces: [`${size}-test`] }]]],
   ['clojure_interrupt', 'nothing running', () => [['clojure_interrupt', {}]]],
   [
