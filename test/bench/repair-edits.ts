@@ -10,6 +10,7 @@ import { read } from '../../daemon/clojure/syntax/reader';
 import { applySplices } from '../../daemon/clojure/syntax/splice';
 import { heldOutLibraries, sourcesOf } from '../support/corpus';
 import {
+  codeOf,
   lineOf,
   PLACES,
   repairedEdits,
@@ -20,7 +21,7 @@ import {
   withOutcome,
 } from '../support/edit-slips';
 import { contents, Home, project, removeScratches, write } from '../support/product';
-import { seeded, SLIPS, withoutBlanks } from '../support/slips';
+import { seeded, SLIPS } from '../support/slips';
 
 const SENT_FOR_EACH_PLACE = 25;
 const FILE_CHANGES = 130;
@@ -56,7 +57,7 @@ async function throughDaemon(sources: Source[]) {
     write(folder, { [path]: before });
     const reply = await agent.edit([editFor(edit, before)]);
     const candidates = reply.edits?.[0].candidates ?? [];
-    const isRestored = () => withoutBlanks(contents(folder, path)).includes(withoutBlanks(form));
+    const isRestored = () => codeOf(contents(folder, path)).includes(codeOf(form));
     let outcome = reply.isError ? 'refused' : isRestored() ? 'restored' : 'wrong';
     for (const { pick } of candidates.slice(0, 1)) {
       await agent.call('clojure_edit_files', { pick: [pick] });

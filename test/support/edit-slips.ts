@@ -3,10 +3,11 @@ import { analyseFile } from '../../daemon/clojure/analysis/analyse';
 import { Resolver } from '../../daemon/clojure/analysis/resolver';
 import { Habits, MOST_LEARNED } from '../../daemon/clojure/repair/habits';
 import { repair } from '../../daemon/clojure/repair/repair';
+import { lexemeAt, skipTrivia } from '../../daemon/clojure/syntax/lexer';
 import { read } from '../../daemon/clojure/syntax/reader';
 import { applySplices } from '../../daemon/clojure/syntax/splice';
 import { treeOf, visitNodes } from '../../daemon/clojure/syntax/tree';
-import { closerOffsets, seeded, SLIPS, withoutBlanks } from './slips';
+import { closerOffsets, seeded, SLIPS } from './slips';
 
 export interface Source {
   path: string;
@@ -103,9 +104,19 @@ function habitsByPath(files: Source[]) {
   return byPath;
 }
 
+/** The lexemes, so that a closer on the other side of a blank or a comment is the same code. */
+export function codeOf(text: string) {
+  const lexemes: string[] = [];
+  for (let at = skipTrivia(text, 0, text.length), end; at < text.length; at = skipTrivia(text, end, text.length)) {
+    end = lexemeAt(text, at, text.length).end;
+    lexemes.push(text.slice(at, end));
+  }
+  return lexemes.join(' ');
+}
+
 export function withOutcome(edit, habits: Habits | undefined) {
   const result = repair(edit.broken, { old: edit.old, habits, forWriting: true });
-  const isRight = ({ text }) => withoutBlanks(text) === withoutBlanks(edit.form);
+  const isRight = ({ text }) => codeOf(text) === codeOf(edit.form);
   const isOffered = result.outcome === 'refused' && result.candidates.some(isRight);
   const written = result.outcome === 'repaired' && (isRight(result) ? 'restored' : 'wrong');
   return { ...edit, result, outcome: written || (isOffered ? 'offered' : 'refused') };

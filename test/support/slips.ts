@@ -72,7 +72,7 @@ export function repairedText(broken: string) {
   return result.outcome === 'repaired' ? result.text : undefined;
 }
 
-export const withoutBlanks = (text: string) => text.replace(/\s+/g, '');
+const withoutBlanks = (text: string) => text.replace(/\s+/g, '');
 
 /**
  * The shares of the cases, in percent, that `mend` restores byte for byte, restores with a closer on the other side of

@@ -86,6 +86,14 @@ test.each([
     'does not read',
   ],
   ['a closer that may end the form early', STUB, replace('(defn f [x]\n(println x))\n(save! 1))'), 'More than one'],
+  [
+    'bad indentation beside a slip',
+    STUB,
+    replace(
+      '(defn f [x]\n  (let [y (inc x]\n    (if y)\n      (prn 1)\n      (prn 2)\n    (if x\n    (prn 3)\n    (prn 4)\n  (prn 5))))',
+    ),
+    'indentation asks',
+  ],
   ['a repair that adds a finding', STUB, replace('(defn f [x]\n  (inc y)'), 'y'],
 ])('nothing is written for %s', async (_, old, edit, error) => {
   const reply = await edited(old, edit);

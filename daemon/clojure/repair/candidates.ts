@@ -2,6 +2,7 @@
 import type { Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
 import { closingByParinfer } from './by-parinfer';
+import { changesNeeded, lackOf } from './changes';
 import { breaksOff, changesUntouched, DOUBTS, lacksAllClosers, markUntouched, mayOutliveOpener } from './doubts';
 import type { Habits } from './habits';
 import { withoutIntact } from './intact';
@@ -81,6 +82,10 @@ function weigh(text: string, span: Span, tabWidth: number, weighing: Weighing): 
   const [best] = readings;
   if (!best || !forWriting) return { readings };
   if (lacksAll) return { readings, doubt: DOUBTS.noClosers };
+  const mostEdits = Math.max(changesNeeded(lackOf(pieces)), 1);
+  // Either two slips cancel out, or the code is badly indented.
+  const [thrifty] = (best.lastEdit?.count ?? 0) > mostEdits ? search(searched, { ...options, mostEdits }) : [];
+  if (thrifty) return { readings: [best, { ...thrifty, cost: best.cost }], doubt: DOUBTS.needless };
   if (mayOutliveOpener(pieces, best)) return { readings, doubt: DOUBTS.openerGone };
   // A patch that takes a form's last lines away says so itself.
   if (breaksOff(text, pieces, best, habits, oldGoesOn && !within)) return { readings, doubt: DOUBTS.brokenOff };

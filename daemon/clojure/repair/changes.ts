@@ -29,16 +29,18 @@ export function lackOf(pieces: Piece[]): Lack {
   return tally({ ')': 0, ']': 0, '}': 0 }, opened, closed);
 }
 
-/** The least that it will cost to make up for `lacking`. */
-export function owedFor(lacking: Lack): number {
+/** The fewest changes that make up for `lacking`. */
+export function changesNeeded(lacking: Lack): number {
   let missing = 0;
   let extra = 0;
   for (const count of [lacking[')']!, lacking[']']!, lacking['}']!]) {
     if (count > 0) missing += count;
     else extra -= count;
   }
-  return Math.max(missing, extra) * COST.furtherChange;
+  return Math.max(missing, extra);
 }
+
+export const owedFor = (lacking: Lack): number => changesNeeded(lacking) * COST.furtherChange;
 
 /** How many slips turn `wanted` into `written`, if that is at most `limit`; otherwise more than `limit`. */
 function slipsBetween(written: string, wanted: string, limit: number, i = 0, j = 0): number {

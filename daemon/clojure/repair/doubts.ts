@@ -10,6 +10,7 @@ export const DOUBTS = {
   noClosers: 'It has no closers at all, so only its indentation says what it means.',
   brokenOff: 'It seems to break off before its end.',
   openerGone: 'The edit took an opener away, and its closer may be the one too many.',
+  needless: 'Its indentation asks for more changes than its brackets do.',
   outside: 'The edit unbalances the form, and the likeliest repair lies outside what it wrote.',
 };
 

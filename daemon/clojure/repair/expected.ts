@@ -44,8 +44,8 @@ export function expectedEnding(collection: Collection): number {
 /** That its next form is of the kind of `item`. */
 export function expectedKind(collection: Collection, { kind, spelling }: Item): number {
   const { opener, last, kindBeforeLast, count } = collection;
-  if (spelling === ':as' || spelling === ':refer') return opener?.closer === ')' ? 0 : 0.5;
   const slot = nextSlot(collection);
+  if (spelling === ':as' || spelling === ':refer') return opener?.closer === ')' || slot === 'y' ? 0 : 0.5;
   const chance = KINDS.get(slot)![kind]!;
   if (!last || (slot !== 'e' && count <= 4)) return chance;
   // A long series tends to go on as it went, in single forms or in pairs.

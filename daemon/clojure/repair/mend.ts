@@ -2,7 +2,7 @@
 import { Failure } from '../../../protocol/failure';
 import { Lines } from '../syntax/lines';
 import { describeError } from '../syntax/reader';
-import { type BracketChange, type Evidence, type Refused, repair, type Repaired } from './repair';
+import { type BracketChange, type Refused, repair, type Repaired } from './repair';
 
 /** More text would not fit in a reply, and code is never cut. */
 const MAX_ECHOED = 15_000;
@@ -34,8 +34,8 @@ export const whyRefused = (text: string, what: string, { error, doubt }: Refused
   `${what} does not read. ${describeError(text, error)}.${doubt ? ` ${doubt}` : ''}`;
 
 /** `what` names the text in a refusal. */
-export function mend(text: string, what: string, evidence?: Evidence): Mended {
-  const result = repair(text, evidence);
+export function mend(text: string, what: string): Mended {
+  const result = repair(text);
   if (result.outcome === 'reads') return { text, changes: [] };
   if (result.outcome === 'repaired') return asMended(result);
   const candidates = result.candidates.map((candidate) =>

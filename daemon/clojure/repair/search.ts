@@ -18,6 +18,8 @@ export interface RunEdit {
   /** The index of the run among the pieces. */
   at: number;
   previous: RunEdit | undefined;
+  /** How many runs have changed, this one included. */
+  count: number;
 }
 
 export interface Reading {
@@ -42,6 +44,8 @@ export interface Options {
   margin: number;
   /** What a change inside a line costs beyond one at a line's end. */
   midLine: number;
+  /** How many runs a reading may change. */
+  mostEdits?: number;
   /** To weigh one reading only: how many collections it closes at each run. */
   closing?: Map<Run, number>;
 }
@@ -136,6 +140,7 @@ function takeRun(
     reading.cost += leftOpen;
     return void next.push(reading);
   }
+  const count = (reading.lastEdit?.count ?? 0) + 1;
   let { top, cost } = reading;
   let closers = '';
   let incomplete = false;
@@ -154,12 +159,12 @@ function takeRun(
         lacking,
         owed,
       });
-    } else if (fits && (closers || !run.separatesTokens)) {
+    } else if (fits && count <= (options.mostEdits ?? Infinity) && (closers || !run.separatesTokens)) {
       const lacking = tally(reading.lacking, written, closers);
       const owed = owedFor(lacking);
       const total = cost + changeCost(run, closers) + (run.endsLine ? 0 : options.midLine);
       if (!following || total + owed <= ceiling) {
-        const lastEdit = { run, closers, endsComment, at, previous: reading.lastEdit };
+        const lastEdit = { run, closers, endsComment, at, previous: reading.lastEdit, count };
         const misshapen = reading.misshapen || incomplete;
         next.push({ cost: total, misshapen, lastEdit, top: copy(top), shift: reading.shift, lacking, owed });
       }

@@ -3,7 +3,6 @@ import type { Arity } from '../analysis/facts';
 import { acceptsArity } from '../analysis/standard';
 import { type Shape as MacroShape, shapeOfWritten } from '../syntax/macros';
 import type { AritiesOf } from './arities';
-import type { Collection } from './collections';
 import { hashOf, Kind, mix, type Item } from './pieces';
 import { BINDING_FORM, FAMILIES, familyOf, FORMS, type Usual } from './usual';
 
@@ -38,9 +37,21 @@ export interface Shape {
   threads: Threading | undefined;
 }
 
+/** What the shapes need to know of an open collection. */
+interface Holder {
+  shape: Shape;
+  parent: Holder | undefined;
+  head: string;
+  count: number;
+  inexact: boolean;
+  last: Item | undefined;
+}
+
 const MOST_COUNTED = 11;
 /** How much rarer two more arguments are. */
 const FALL = 0.4;
+
+const BEFORE_NAMES = new Set([':keys', ':strs', ':syms', ':refer', ':refer-macros']);
 
 const anyCount = (): boolean => true;
 
@@ -142,6 +153,7 @@ const DATA = ofFamily('data');
 const CLAUSE = ofFamily('clause');
 const REQUIRES = ofFamily('clause', 'requires');
 const LIBSPEC = ofFamily('libspec');
+const NAMES = ofFamily('names');
 const ARITY = ofFamily('arity');
 const METHOD = ofFamily('implementation', 'method');
 const CONDITIONAL = ofFamily('conditional');
@@ -162,11 +174,12 @@ export function collectionShape(opener: Item | undefined): Shape {
 
 /** The shape of a vector that `parent` has just counted, if its place gives it one. */
 export function vectorShape(
-  { count, shape: { role }, parent, last, head, inexact }: Collection,
+  { count, shape: { role }, parent, last, head, inexact }: Holder,
   vector: Item,
 ): Shape | undefined {
   if (count === 2 && role === 'method') return PARAMETERS;
   if (role === 'requires') return LIBSPEC;
+  if (last && BEFORE_NAMES.has(last.spelling)) return NAMES;
   if (vector.prefix || inexact) return;
   if ((count === 2 && role === 'binder') || (role === 'bindings' && last?.spelling === ':let')) return BINDINGS;
   if (count === 1) return parent?.shape.role === 'function' ? PARAMETERS : undefined;
@@ -194,7 +207,7 @@ export class Shapes {
   }
 
   /** A vector that starts with a keyword is a path, an event or an element, and one that starts the same is alike. */
-  ofVector(first: Item, { shape: own, parent }: Collection): Shape {
+  ofVector(first: Item, { shape: own, parent }: Holder): Shape {
     if (own !== VECTOR) return own;
     if (first.kind === Kind.Keyword) return { ...KEYWORD_VECTOR, isKnown: false, key: mix(own.key, first.word) };
     return { ...own, isKnown: false, key: mix(own.key, parent!.shape.key) };

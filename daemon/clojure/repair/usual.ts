@@ -31,6 +31,8 @@ export const SLOTS: Record<string, number[]> = {
   t: [25, 0.5, 0.3, 0.7, 73, 0.1, 0.1, 0.3],
   /** A vector. */
   v: [8, 0.2, 0.2, 0.2, 3, 88, 0.2, 0.1],
+  /** A name in a list of names. */
+  y: [98, 1, 0.2, 0.1, 0.1, 0.1, 0.1, 0.1],
   /** The value of a pair, which stays on the line of its key. */
   '=': [20, 7, 12, 12, 34, 6, 6, 3],
 };
@@ -61,6 +63,7 @@ export const FAMILIES = {
   conditional: usual('0 45 0 50 0 4', 'ak=k='),
   clause: usual('0.5 30 22 15 10 7', 'eEE'),
   libspec: usual('0 12 0 78 0 10', 'pk=k='),
+  names: usual('0.3 30 28 17 10 6', 'yy'),
   data: usual('12 25 28 15 8 5', 'aa'),
   vector: usual('10 22 28 17 9 6', 'ee'),
   keywordVector: usual('0 18 44 24 8 4', 'kaaa'),
