@@ -15,15 +15,15 @@ test.runIf(hasJvm())('a run takes each namespace from where the class path has i
     'app/deps.edn': '{:deps {lib/lib {:local/root "../lib"}} :aliases {:prod {:extra-paths ["env/prod"]}}}',
     'app/env/prod/app/env.clj': env('production'),
     'app/env/test/app/env.clj': env('test'),
-    'app/test/app/helper.clj': '(ns app.helper) (def expected "test")',
-    'app/test/app/env_test.clj': testFile(
+    'app/tests/app/helper.clj': '(ns app.helper) (def expected "test")',
+    'app/tests/app/env_test.clj': testFile(
       'app.env-test',
       'app.env app.helper lib.rate',
       '(deftest db (is (= app.helper/expected app.env/db))) (deftest rate (is (= 1 (lib.rate/rate))))',
     ),
   });
   const dir = join(root, 'app');
-  const repl = await startJvm(dir, [], 'env/test:../lib/src');
+  const repl = await startJvm(dir, [], ['env/test', '../lib/src']);
   onTestFinished(repl.stop);
   const agent = await freshHome().connect(dir);
   const verdict = async () => verdictOf(await agent.call('clojure_run_tests'));

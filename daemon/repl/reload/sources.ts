@@ -63,7 +63,14 @@ export class Sources {
 
   /** Whether this REPL's own project has the file, and not a subproject beside it. */
   isOurs({ path }: SourceFile): boolean {
-    return this.subprojects.includes(this.index.subprojectOf(path)) || this.isOnClassPath(path);
+    const subproject = this.index.subprojectOf(path);
+    if (this.subprojects.includes(subproject) && isInside(subproject, path)) return true;
+    return isInside(this.job.project.folder, path) && this.isOnClassPath(path);
+  }
+
+  /** Any other folder on the class path is a library, until someone changes a file in it. */
+  private isWorkedOn(name: string, { path, changedAt }: SourceFile): boolean {
+    return changedAt > this.replStartedAt || this.loadedFrom(name) === path;
   }
 
   isAmongTests({ path }: SourceFile): boolean {
@@ -108,7 +115,8 @@ export class Sources {
   private fileOf(name: string): SourceFile | undefined {
     const { index, classPath, setting } = this;
     const file = index.fileOf(name, setting.platform, { classPath: classPath.length > 0 ? classPath : undefined });
-    if (!file || this.isOnClassPath(file.path)) return file ?? this.unreadableFileOf(name);
+    if (!file) return this.unreadableFileOf(name);
+    if (this.isOnClassPath(file.path)) return this.isOurs(file) || this.isWorkedOn(name, file) ? file : undefined;
     const candidates = index
       .filesOf(name)
       .filter((other) => this.job.dialect.extensions.some((ending) => other.path.endsWith(ending)))

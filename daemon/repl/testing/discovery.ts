@@ -1,5 +1,6 @@
 // Which of the project's namespaces have tests.
 import { basename, dirname } from 'node:path';
+import { isInside } from '../../../protocol/platform/files';
 import { requiredNamespaces } from '../../clojure/analysis/usages';
 import type { SourceFile } from '../../project/model/source-file';
 import type { Job } from '../jobs/job';
@@ -51,6 +52,7 @@ export function discoverTests(job: Job, sources: Sources): Discovered {
   const isSuited = (path: string): boolean => job.dialect.extensions.some((ending) => path.endsWith(ending));
   for (const file of index.files) {
     const { path, text, namespace } = file;
+    if (!isInside(job.project.folder, path) && !sources.isOurs(file)) continue;
     const isOwn = index.subprojectOf(path) === root || sources.isOnClassPath(path);
     const isBroken =
       sources.isAmongTests(file) && (hasTestName(file) || text.includes('deftest')) && unreadable(job, path, text);

@@ -118,6 +118,12 @@
 
 (def add-method! multi-fn-add-method-impl)
 
+(defn hierarchy []
+  #'clojure.core/global-hierarchy)
+
+(defn alter-hierarchy! [f child parent]
+  (alter-var-root (hierarchy) f child parent))
+
 (defn protocol? [x]
   (and (map? x) (not (sorted? x)) (contains? x :methods) (contains? x :ns)))
 

@@ -91,6 +91,27 @@
 
 (def add-method! multi-fn-add-method-impl)
 
+(defonce ^:private one-hierarchy #'clojure.core/global-hierarchy)
+
+(defn hierarchy
+  "nbb starts a new global hierarchy whenever one of its own libraries is required. This goes back to one."
+  []
+  (let [path [:namespaces 'clojure.core 'global-hierarchy]
+        newer (get-in @(env) path)]
+    (when-not (identical? newer one-hierarchy)
+      (doseq [[child parents] (:parents @newer) parent parents :when (not (isa? @one-hierarchy child parent))]
+        (alter-var-root one-hierarchy derive child parent))
+      (swap! (env) assoc-in path one-hierarchy))
+    one-hierarchy))
+
+(defn alter-hierarchy!
+  "A multimethod keeps the hierarchy that there was when it was made."
+  [f child parent]
+  (let [multis (for [n (all-ns) v (vals (:names (table n))) :when (and (var? v) (multimethod? @v))] @v)]
+    (doseq [v (distinct (cons (hierarchy) (filter var? (mapcat js/Object.values multis))))
+            :when (= 'clojure.core/global-hierarchy (symbol v))]
+      (alter-var-root v f child parent))))
+
 (defn protocol? [x]
   (and (map? x) (not (sorted? x)) (contains? x :sigs) (contains? x :methods)))
 

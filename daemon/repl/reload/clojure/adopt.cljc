@@ -55,7 +55,7 @@
       "defmethod" [(claim (place-named first-argument) (eval (first more)))]
       "extend-protocol" (mapcat #(extension-claims first-argument %) named)
       ("extend-type" "extend") (mapcat #(extension-claims % first-argument) named)
-      "derive" [(claim effects/derivations (mapv eval [first-argument (first more)]))]
+      "derive" [(claim (effects/derivations) (mapv eval [first-argument (first more)]))]
       "use-fixtures" #?(:cljs nil
                         :default [(claim (effects/fixtures-of n)
                                          (keyword "clojure.test" (str (name first-argument) "-fixtures")))])

@@ -9,7 +9,6 @@
 (def absent ::absent)
 (def fixture-keys [:clojure.test/each-fixtures :clojure.test/once-fixtures])
 (def ^:private max-paths 50)
-(def ^:private hierarchy #'clojure.core/global-hierarchy)
 
 ;;; Places
 
@@ -21,7 +20,8 @@
 (defn fixtures-of [n]
   {:kind :fixture :target n})
 
-(def derivations {:kind :parent :var hierarchy})
+(defn derivations []
+  {:kind :parent :var (host/hierarchy)})
 
 (defonce ^:private known-places (atom {}))
 
@@ -74,7 +74,7 @@
     (case kind
       :method (if gone? (remove-method target k) (host/add-method! target k x))
       :extension (host/alter-extensions! v #(put % path x))
-      :parent (apply (if gone? underive derive) k)
+      :parent (apply host/alter-hierarchy! (if gone? underive derive) k)
       :fixture (alter-meta! target put path x)
       :meta (alter-meta! v put path x)
       :root (alter-var-root v (constantly x))
@@ -111,7 +111,7 @@
   [n touched-vars]
   (let [{atoms true others false} (group-by #(= :atom (:kind %)) (places n))
         watched (concat others
-                        [(fixtures-of n) derivations]
+                        [(fixtures-of n) (derivations)]
                         (for [v touched-vars kind [:root :meta] :when (not (host/protocol? @v))] {:kind kind :var v}))
         states (mapv state watched)
         thread (host/thread)

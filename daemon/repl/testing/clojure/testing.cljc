@@ -58,6 +58,8 @@
         guards (vec (strays guarded required))
         remove-guards! (fn [] (effects/undo! (filter #(identical? (:new %) (effects/current %)) guards)))
         with-scratch #(assoc % :scratch (mapcat :scratch namespaces))]
+    ;; Loading the runner may have replaced it.
+    (host/hierarchy)
     (effects/redo! guards)
     #?(:cljs (-> (runner/run namespaces selectors) (.then with-scratch) (.finally remove-guards!))
        :default (try (with-scratch (binding [*testing?* true] (runner/run namespaces selectors)))
