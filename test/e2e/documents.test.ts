@@ -128,6 +128,7 @@ describe.runIf(hasEditor() && hasJvm())('open documents', () => {
 
     await showFile(window, path, ';; typed too\n');
     expect(JSON.stringify(await edit(replace(path, 'a', 4)))).toContain('two names');
+    await runCommand(window, 'workbench.action.revertAndCloseActiveEditor');
   });
 
   test('a file that changed on disk a moment ago keeps that change', async () => {
