@@ -48,7 +48,7 @@ async function verified(
   splices: Splice[],
   targets?: Span[],
 ): Promise<PlannedFile> {
-  const plan = await planSplices(document.path, document.text ?? '', { splices, targets });
+  const plan = await planSplices(document.path, document.text ?? '', { name: document.path, splices, targets });
   if (!plan.bad) return plannedFile(document, plan);
   const message = `No file was changed. In ${project.display(document.path)}: ${plan.bad[0]!.error}`;
   throw new Failure(message, 'Make that change with clojure_edit_files.');

@@ -173,3 +173,12 @@ describe('an edit', () => {
     expect(findingsAddedBy(base, texts)).toEqual([]);
   });
 });
+
+it("reports another dialect's tokens", () => {
+  const code = String.raw`(def p ["C:\var" 21J 'a::b])`;
+  expect(messages({ 'src/a.clj': `(ns a) ${code}`, 'src/b.lpy': `(ns b) ${code}` })).toEqual([
+    String.raw`\v is not a valid escape in a string.`,
+    '21J is not a valid number.',
+    'a::b is not a valid symbol.',
+  ]);
+});

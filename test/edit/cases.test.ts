@@ -93,3 +93,13 @@ test('a long run of bare tokens can be appended to, and a form in it replaced', 
   const edits = [{ type: 'append', code: 'z' }, replace({ name: 'x' }, 'y')];
   expect(planned(`${tokens}(def x)\n${tokens}`, edits).text === `${tokens}y\n${tokens}\nz\n`).toBe(true);
 });
+
+test.each([
+  [String.raw`"C:\var\app"`, ['lpy']],
+  ['21J', ['lpy']],
+  ['schema::label', ['cljs', 'cljc', 'lpy']],
+  [String.raw`["C:\\var" #"\a" \a ::a #::{:b 1} 36rJ "21J a::b"]`, ['clj', 'bb', 'cljs', 'cljc', 'lpy']],
+])('%s is written only to %j', (token, endings) => {
+  const isWritten = (ending) => !planned('', { type: 'append', code: `(def p ${token})` }, `a.${ending}`).bad;
+  expect(['clj', 'bb', 'cljs', 'cljc', 'lpy'].filter(isWritten)).toEqual(endings);
+});

@@ -129,7 +129,7 @@ test('whatever text is spliced in, the guard passes it only if all other forms s
       const { start, end, name } = forms[pick % forms.length];
       const splice = { start, end, text: parts.join('') };
       try {
-        verify(source, [splice], [splice]);
+        verify('a.clj', source, [splice], [splice]);
       } catch {
         return;
       }

@@ -135,3 +135,9 @@ test.each(['tax-rate.clj', 'src/tax-rate.clj'])('creating %s gives the right fil
   const { text } = await it.agent.edit([{ type: 'create', filePath, content: '(ns tax-rate)' }]);
   expect([text.match(/tax_rate\.clj/g), contents(it.dir, filePath)]).toEqual([['tax_rate.clj'], '(ns tax-rate)\n']);
 });
+
+test.each(['project.clj', 'deps.edn'])('load does not evaluate %s', async (name) => {
+  const content = name === 'deps.edn' ? '{}' : '(defproject a "1")';
+  const reply = await it.agent.edit([{ type: 'create', filePath: `built/${name}`, content }], { load: true });
+  expect([reply.load, reply.note]).toEqual([undefined, expect.stringContaining('not evaluated')]);
+});

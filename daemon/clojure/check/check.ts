@@ -2,7 +2,7 @@
 import type { AnalysedForm, Analysis } from '../analysis/facts';
 import type { Resolver } from '../analysis/resolver';
 import { formAt } from '../analysis/usages';
-
+import { foreignTokens } from '../syntax/foreign-tokens';
 import { read } from '../syntax/reader';
 import type { Steps } from '../syntax/steps';
 import type { CheckedFile, Codebase, Finding, Problem } from './finding';
@@ -58,8 +58,12 @@ export class Checker {
     const errors = isBroken ? read(first.text).errors : [];
     if (errors.some(({ offset }) => PLACEHOLDER.test(first.text.slice(Math.max(offset - 1, 0), offset + 80))))
       return [];
-    const problems = errors.map(({ offset, message }): Problem => {
-      return { offset, kind: 'syntax', subject: '', message: `${message[0]!.toUpperCase()}${message.slice(1)}.` };
+    const sound = first.forms.filter((form) => !form.facts.isBroken && isSelected(form, first));
+    const foreign = sound.flatMap((form) => foreignTokens(first.text, form, path)).slice(0, MAX_FINDINGS);
+    const problems = [...errors, ...foreign].map(({ offset, message }): Problem => {
+      // A message that starts with a token keeps the token's case.
+      const sentence = message.replace(/^(?:t(?=his )|f(?=orms ))/, (letter) => letter.toUpperCase());
+      return { offset, kind: 'syntax', subject: '', message: `${sentence}.` };
     });
 
     const checked = analyses.filter((analysis) => isCode(path, analysis));

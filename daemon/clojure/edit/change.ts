@@ -20,6 +20,8 @@ export interface NewCode {
 }
 
 export interface Planning {
+  /** The file's path, whose ending tells its dialect. */
+  name: string;
   source: Source;
   /** How many lines off a target's line may be. */
   padding: number;

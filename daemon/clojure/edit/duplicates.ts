@@ -1,6 +1,7 @@
 /** Clojure's reader refuses a map or set literal that has a key twice, which the scanner does not look for. */
-import type { Span } from '../syntax/reader';
+import type { ReadError, Span } from '../syntax/reader';
 import { formsIn, type Node, treeOf, visitNodes } from '../syntax/tree';
+import { squeeze } from './code-text';
 import { isConditional } from './libspecs';
 import { spellingOf } from './spelling';
 
@@ -23,9 +24,9 @@ function keysOf(node: Node): Node[] {
 }
 
 /** Each key that repeats an earlier one of its literal. */
-export function duplicateKeys(text: string, form: Span): Node[] {
+export function duplicateKeys(text: string, form: Span): ReadError[] {
   if (form.end - form.start > MAX_FORM || !text.slice(form.start, form.end).includes('{')) return [];
-  const duplicates: Node[] = [];
+  const duplicates: ReadError[] = [];
   visitNodes(treeOf(text, form), (node) => {
     const keys = keysOf(node);
     if (keys.length < 2) return;
@@ -33,7 +34,10 @@ export function duplicateKeys(text: string, form: Span): Node[] {
     for (const key of keys) {
       const spelling = spellingOf(key);
       if (spelling === undefined) continue;
-      if (seen.has(spelling) && canBeEqual(key)) duplicates.push(key);
+      if (seen.has(spelling) && canBeEqual(key)) {
+        const message = `the key ${squeeze(text.slice(key.start, key.end))} occurs twice`;
+        duplicates.push({ offset: key.start, message, cause: 'syntax' });
+      }
       seen.add(spelling);
     }
   });

@@ -46,6 +46,7 @@ export type FileOutcome = FilePlan | { bad: BadEdit[] };
 
 /** Splices that were computed elsewhere, and what they may change. */
 export interface SpliceTask {
+  name: string;
   splices: Splice[];
   targets?: Span[];
 }
@@ -92,7 +93,7 @@ function planCreation(
   const { text, repairs } = mend({ text: create!.content.replace(/^\uFEFF/, ''), what: 'content', old: old?.text });
   const ended = text === '' || text.endsWith('\n') ? text : text + inEndingsOf(text, 0, '\n');
   const content = old?.text.includes('\n') ? inEndingsOf(old.text, 0, ended) : ended;
-  const source = verify(sourceOf(''), [{ start: 0, end: 0, text: content }]).source();
+  const source = verify(name, sourceOf(''), [{ start: 0, end: 0, text: content }]).source();
   return { source, placed: { index: create!.index, ranges: [], repairs } };
 }
 
@@ -111,7 +112,7 @@ export function* planFile(old: Source | undefined, task: FileTask, habits?: Habi
   }
   const source = creation?.source ?? old!;
   const others = edits.filter((edit): edit is FormEdit => edit.type !== 'create');
-  const planned = yield* plan({ source, padding: padding.target, mend: mender.mend }, others);
+  const planned = yield* plan({ name, source, padding: padding.target, mend: mender.mend }, others);
   if (planned.refused) {
     const context = (line: number): string => fileContext(source.lines, line, padding.context);
     return { bad: planned.refused.map(({ index, failure }) => badEdit(index, failure, context)) };
@@ -131,9 +132,9 @@ export function* planFile(old: Source | undefined, task: FileTask, habits?: Habi
   };
 }
 
-export function checkSplices(old: Source, { splices, targets }: SpliceTask): FileOutcome {
+export function checkSplices(old: Source, { name, splices, targets }: SpliceTask): FileOutcome {
   try {
-    return { splices, placed: [], notes: [], outline: verify(old, splices, targets).source };
+    return { splices, placed: [], notes: [], outline: verify(name, old, splices, targets).source };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { bad: [badEdit(0, error)] };

@@ -146,6 +146,7 @@ export function* plan(planning: Planning, edits: FormEdit[]): Generator<void, Pl
   const splices = changes.map(({ start, end, text }) => ({ start, end, text }));
   try {
     const result = verify(
+      planning.name,
       planning.source,
       splices,
       changes.map(({ claim }) => claim),

@@ -1,12 +1,12 @@
 /** The one guard before any write: the result reads, and every form outside the targets is still the same form. */
 import { Failure } from '../../../protocol/failure';
+import { foreignTokens } from '../syntax/foreign-tokens';
 import { Char, classAt } from '../syntax/lexer';
 import { children, describeError, type Form, type ReadError, type Span } from '../syntax/reader';
 import { invert, type Splice } from '../syntax/splice';
 import { countWhile, type Source, textOf } from './address';
 import { duplicateKeys } from './duplicates';
 import { type Reread, reread } from './reread';
-import { spellingOf } from './spelling';
 
 /** `splice` is the position of the splice that is most likely to blame. */
 export class Unsound extends Failure {
@@ -95,37 +95,37 @@ class Verification {
     );
   }
 
-  requireNoNewDuplicates(): void {
-    const { text, before, after } = this.result;
-    const isTouched =
-      (spans: Span[]) =>
-      (form: Form): boolean =>
-        reaching(spans, { start: form.start - 1, end: form.end + 1 }).length > 0;
-    const duplicates = after.filter(isTouched(this.placed)).flatMap((form) => duplicateKeys(text, form));
-    if (duplicates.length === 0) return;
-    const known = new Map<string | undefined, number>();
-    for (const key of before.filter(isTouched(this.splices)).flatMap((form) => duplicateKeys(this.source.text, form))) {
-      known.set(spellingOf(key), (known.get(spellingOf(key)) ?? 0) + 1);
+  /** What the scanner lets pass, but the file's reader would not. Those that were there before may stay. */
+  requireNoNewFaults(name: string): void {
+    const faultsIn = (text: string, forms: Form[], changed: Span[]): ReadError[] =>
+      forms
+        .filter(({ start, end }) => reaching(changed, { start: start - 1, end: end + 1 }).length > 0)
+        .flatMap((form) => [...duplicateKeys(text, form), ...foreignTokens(text, form, name)]);
+    const faults = faultsIn(this.result.text, this.result.after, this.placed);
+    if (faults.length === 0) return;
+    const known = new Map<string, number>();
+    for (const { message } of faultsIn(this.source.text, this.result.before, this.splices)) {
+      known.set(message, (known.get(message) ?? 0) + 1);
     }
-    for (const key of duplicates) {
-      const left = known.get(spellingOf(key)) ?? 0;
-      const message = `the key ${text.slice(key.start, key.end)} occurs twice`;
-      if (left === 0) throw this.unreadable({ offset: key.start, message, cause: 'syntax' });
-      known.set(spellingOf(key), left - 1);
+    for (const fault of faults) {
+      const left = known.get(fault.message) ?? 0;
+      if (left === 0) throw this.unreadable(fault);
+      known.set(fault.message, left - 1);
     }
   }
 }
 
 /**
- * Throws Unsound, or gives the result. `targets` are the forms that may change and the places between forms that may get
- * new ones, in order. Without them, any top-level form that a splice reaches into may change.
+ * Throws Unsound, or gives the result for the file called `name`.
+ * `targets` are the forms that may change and the places between forms that may get new ones, in order.
+ * Without them, any top-level form that a splice reaches into may change.
  */
-export function verify(source: Source, splices: Splice[], targets?: Span[]): Reread {
+export function verify(name: string, source: Source, splices: Splice[], targets?: Span[]): Reread {
   const result = reread(source, splices);
   const touched = (): Span[] => result.before.filter((form) => reaching(splices, form).length > 0);
   const verification = new Verification(source, splices, targets ?? touched(), result);
   verification.requireReadable();
   verification.requireSameForms(result.before, result.after);
-  verification.requireNoNewDuplicates();
+  verification.requireNoNewFaults(name);
   return result;
 }

@@ -75,7 +75,7 @@ export const editFiles = defineTool({
   aim: ({ edits, pick }) => ({ path: pick?.[0] ? folderOfPick(pick[0]) : edits?.[0]?.filePath }),
   whenCut: 'The summary covers the whole batch; clojure_read_forms shows the files.',
   returns:
-    '`summary`, `edit-id`, `files: [{file, edits: [{index, lines, count, repair}], diff, saved, diagnostics}]` and `load`. ' +
+    '`summary`, `edit-id`, `files: [{file, edits: [{index, lines, count, repair}], diff, saved, diagnostics}]`, `load` and `tests`. ' +
     'A failure has `edits: [{index, error, remedy, file-context, nearest, occurrences, candidates: [{pick, shows}]}]`.',
   run({ edits, pick, ...options }, call) {
     if (edits && !pick) return applyEdits(call, { edits, options, picked: new Map() });
