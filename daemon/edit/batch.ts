@@ -11,6 +11,7 @@ import { requireText } from '../project/documents';
 import { planEdits } from './planning';
 import { vetoesOf } from './veto';
 import { habitsOf } from '../project/habits';
+import { pathOrFileOf } from '../project/locations';
 import { Slices } from '../support/slices';
 import type { EditContext } from './context';
 import { type PlannedFile, plannedFile } from './planned';
@@ -53,7 +54,8 @@ export class Batch {
     const keys = new Map<string, string>();
     for (const [index, { filePath, ...fields }] of edits.entries()) {
       try {
-        if (!keys.has(filePath)) keys.set(filePath, batch.addFile(filePath, edits.length > 1));
+        if (!keys.has(filePath))
+          keys.set(filePath, batch.addFile(await pathOrFileOf(context.project, filePath), edits.length > 1));
         batch.byFile.get(keys.get(filePath)!)!.edits.push({ ...editOf(fields), index });
       } catch (error) {
         batch.malformed.push(badEdit(index, asFailure(error)));

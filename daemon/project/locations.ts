@@ -1,6 +1,7 @@
 // Reads a place as any tool, REPL or stack trace names it.
 import { basename, join, resolve } from 'node:path';
 import { Failure } from '../../protocol/failure';
+import { isClojurePath } from '../../protocol/limits';
 import { isInside, realPathOrSame } from '../../protocol/platform/files';
 import { nativePath } from '../../protocol/platform/os';
 import { isNamespaceName } from '../clojure/syntax/literal';
@@ -71,6 +72,14 @@ function byNamespace(
   const continues = ({ analyses }: SourceFile): number => Number(analyses[0]?.namespace?.kind === 'in-ns');
   const [file, ...others] = fitting.toSorted((a, b) => continues(a) - continues(b));
   return file && { ...file, name: qualifier ? name : undefined, others: others.map(({ path }) => path) };
+}
+
+/** What was written, or the file of the project's namespace that it names. */
+export async function pathOrFileOf(project: Project, written: string): Promise<string> {
+  if (isClojurePath(written) || !isNamespaceName(written) || project.has(written)) return written;
+  const paths = (await project.index()).filesOf(written).map(({ path }) => project.display(path));
+  if (paths.length < 2) return paths[0] ?? written;
+  throw new Failure(`${written} is in more than one file.`, `Give its path: ${paths.join(', ')}.`);
 }
 
 /** A stack frame, or a test's report, gives only the file's name. */

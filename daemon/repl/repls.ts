@@ -63,6 +63,25 @@ export const withKey = (sessions: Session[], key: string): Session[] =>
     ? sessions.filter((session) => session.key === key)
     : sessions.filter(({ alias }) => alias === key);
 
+const isClojureScript = ({ repl }: Session): boolean => repl.dialect?.platform === 'cljs';
+
+/** A remedy and its details. */
+const offer = (sessions: Session[]): [string, Record<string, unknown>] => [
+  `Set replSessionKey to one of: ${sessions.map(({ key }) => key).join(', ')}.`,
+  {
+    'available-sessions': sessions.map(({ key, projectRoot }) => ({ 'session-key': key, 'project-root': projectRoot })),
+  },
+];
+
+export class SeveralSessions extends Failure {
+  constructor(
+    readonly sessions: Session[],
+    problems: string,
+  ) {
+    super(`More than one REPL session fits.${problems}`, ...offer(sessions));
+  }
+}
+
 export class Repls {
   readonly folder: string;
   readonly memory: ReplMemory;
@@ -111,17 +130,20 @@ export class Repls {
     const problems = found.problems.map((problem) => ` ${problem}`).join('');
     if (found.sessions.length === 0)
       throw new Failure(`No REPL is connected for ${this.folder}.${problems}`, START_A_REPL);
-    const keys = (rival ? fitting(found) : found.sessions).map((other) => other.key).join(', ');
-    throw new Failure(
-      (rival ? 'More than one REPL session fits.' : `There is no REPL session ${key}.`) + problems,
-      `Set replSessionKey to one of: ${keys}.`,
-      {
-        'available-sessions': found.sessions.map((other) => ({
-          'session-key': other.key,
-          'project-root': other.projectRoot,
-        })),
-      },
-    );
+    if (rival) throw new SeveralSessions(fitting(found), problems);
+    throw new Failure(`There is no REPL session ${key}.${problems}`, ...offer(found.sessions));
+  }
+
+  /** As `choose`, but a `.cljc` file is for both a Clojure and a ClojureScript REPL. */
+  async chooseAll(key?: string, path?: string): Promise<Session[]> {
+    try {
+      return [await this.choose(key, path)];
+    } catch (error) {
+      if (!(error instanceof SeveralSessions) || !path?.endsWith('.cljc')) throw error;
+      const { sessions } = error;
+      if (sessions.length !== 2 || sessions.filter(isClojureScript).length !== 1) throw error;
+      return sessions;
+    }
   }
 
   /** As far as the REPLs have told. It evaluates nothing in a session, and never fails. */

@@ -11,6 +11,7 @@ import { foundSeveral, notFound } from './misses';
 import { withLibspec } from './requires';
 import { withValueAt } from './set';
 import { findForm, findForms, theOne } from './target';
+import { findIgnoringTrailingSpace } from './trailing-space';
 import { requireOneBranch } from './whole-forms';
 
 const MAX_OCCURRENCES = 10_000;
@@ -61,17 +62,21 @@ export function patchParts({ source, padding }: Planning, edit: Numbered<EditOf<
   const oldText = inEndingsOf(source.text, spans[0]!.start, edit.oldText);
   const found = spans.map((span) => occurrences(source, span, oldText, all));
   const starts = found.flat();
+  const partAt = (place: Span, form?: Entry): Part => {
+    const patch = { ...place, text: inEndingsOf(source.text, place.start, edit.newText) };
+    return { index, patch, ...(form ? { site: form, entry: form } : siteAround(source, patch)) };
+  };
+  if (starts.length === 0 && spans.length === 1) {
+    const { start } = spans[0]!;
+    const near = findIgnoringTrailingSpace(textOf(source, spans[0]!), oldText);
+    if (near) return [partAt({ start: start + near.start, end: start + near.end }, forms?.[0])];
+  }
   if (starts.length === 0 || (starts.length > 1 && !all)) {
     const where = forms ? describeAll(source, forms) : 'the file';
     if (starts.length > 0) throw foundSeveral(source, starts, where);
     throw notFound(source, { start: spans[0]!.start, end: spans.at(-1)!.end }, where, oldText);
   }
-  return found.flatMap((some, i) =>
-    some.map((start) => {
-      const patch = { start, end: start + oldText.length, text: inEndingsOf(source.text, start, edit.newText) };
-      return { index, patch, ...(forms ? { site: forms[i]!, entry: forms[i] } : siteAround(source, patch)) };
-    }),
-  );
+  return found.flatMap((some, i) => some.map((start) => partAt({ start, end: start + oldText.length }, forms?.[i])));
 }
 
 function requireSound(source: Source, entry: Entry): Entry {

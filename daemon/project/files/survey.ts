@@ -18,6 +18,7 @@ import { entriesOf } from './read';
 const SUBPROJECT_DEPTH = 4;
 const SUBPROJECT_DIRECTORIES = 5000;
 export const MAX_DIRECTORIES = 50_000;
+const TOOL_CACHE = /[\\/]\.(?:shadow-cljs|cpcache|(?:clj-kondo|lsp)[\\/]\.cache)(?:[\\/]|$)/;
 
 interface Listing {
   dir: string;
@@ -56,9 +57,11 @@ export async function subprojectsOf(folder: string, marks: string[]): Promise<st
   return found;
 }
 
+/** Without the caches of Clojure's tools, which many projects forget to ignore. */
 export async function unignoredPaths(folder: string): Promise<string[]> {
   const found: string[] = [];
   for await (const { dir, entries, rules } of listings(folder, Infinity, MAX_DIRECTORIES)) {
+    if (TOOL_CACHE.test(dir.slice(folder.length))) continue;
     for (const entry of entries) {
       const path = join(dir, entry.name);
       if (entry.isFile() && !isIgnored(rules, path, false)) found.push(path);

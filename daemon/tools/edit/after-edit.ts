@@ -34,8 +34,8 @@ const failed = (error: unknown): Report => ({ status: 'error', error: explain(er
 async function bySession(call: Call, paths: string[], key?: string): Promise<[Session, string[]][]> {
   const groups = new Map<string, [Session, string[]]>();
   for (const path of paths) {
-    const session = await call.repls.choose(key, isCode(path) ? path : undefined);
-    if (!groups.get(session.key)?.[1].push(path)) groups.set(session.key, [session, [path]]);
+    for (const session of await call.repls.chooseAll(key, isCode(path) ? path : undefined))
+      if (!groups.get(session.key)?.[1].push(path)) groups.set(session.key, [session, [path]]);
   }
   return [...groups.values()];
 }

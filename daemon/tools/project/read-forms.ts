@@ -4,6 +4,7 @@ import { countWhile, type Source } from '../../clojure/edit/address';
 import { formRows, lineRows, outlineRows, page, type Row } from '../../clojure/edit/listing';
 import { outlining } from '../../clojure/syntax/outline';
 import { type Location, locate, withoutLine } from '../../project/locations';
+import { isDataFile } from '../../project/model/source-file';
 import { formOnLine, formsByName, formsContaining, outermostOf } from '../../project/search/choose-forms';
 import { Slices } from '../../support/slices';
 import { MAX_REPLY_LENGTH } from '../reply';
@@ -13,6 +14,7 @@ import { indexOf } from './indexed';
 /** How much of a long form is shown on either side of a location's line. */
 const AROUND_LOCATION = 60;
 const MAX_OTHER_FILES = 10;
+const MAX_SHOWN_UNASKED = 8000;
 
 const input = z.object({
   filePath: z.string().describe('Or a namespace, file:line or a jar location'),
@@ -76,13 +78,19 @@ function locationRows(source: Source, line: number, { fromLine, toLine }: Input)
   return formRows(source, [form], { fromLine: fromLine ?? 1, toLine: toLine ?? Infinity });
 }
 
-function unnamedRows({ line, endLine }: Location, source: Source, asked: Input): Iterable<Row> {
+function unnamedRows({ path, line, endLine }: Location, source: Source, asked: Input): Iterable<Row> {
   const { fromLine, toLine = endLine } = asked;
   const [first, last] = [fromLine ?? line ?? 1, source.lines.lineAt(source.text.length - 1)];
   if (first > last && (line ?? toLine))
     throw new Failure(`The file has only ${plural(last, 'line')}.`, 'It may have changed.');
   if (line !== undefined && toLine === undefined) return locationRows(source, line, asked);
-  return toLine === undefined ? outlineRows(source, first) : lineRows(source, first, toLine);
+  if (toLine !== undefined) return lineRows(source, first, toLine);
+  // The outline of a deps.edn would be its first line.
+  const isOneShortForm = source.entries.length === 1 && source.text.length <= MAX_SHOWN_UNASKED;
+  const [entry] = source.entries;
+  if (isDataFile(path) && isOneShortForm && !entry!.error)
+    return formRows(source, [entry!], { fromLine: first, toLine: last });
+  return outlineRows(source, first);
 }
 
 export const readForms = defineTool({

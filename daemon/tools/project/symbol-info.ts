@@ -1,11 +1,15 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
+import { splitName } from '../../clojure/syntax/tree';
 import { fileInIndex } from '../../project/locations';
 import type { ProjectIndex } from '../../project/model/project-index';
 import { type Description, describeSubject } from '../../project/search/describe';
 import { namesLike, spelled, type Subject, subjectsAnywhere, subjectsIn } from '../../project/search/subjects';
+import { SeveralSessions } from '../../repl/repls';
 import { lookUp } from '../../repl/routes/lookup';
+import type { Session } from '../../repl/routes/repl';
 import { Slices } from '../../support/slices';
+import { sessionFor } from '../repl/session-for';
 import { aimAtSession, type Call, clojureSymbol, defineTool, namespaceName, replSessionKey } from '../tool';
 import { indexOf } from './indexed';
 
@@ -36,22 +40,38 @@ interface ReplAnswer {
   failure?: Failure;
 }
 
-async function askRepl(call: Call, { symbol, namespace }: Question, key?: string): Promise<ReplAnswer> {
+async function askSession(call: Call, session: Session, { symbol, namespace }: Question): Promise<ReplAnswer> {
+  const { repl } = session;
+  const ns = namespace ?? repl.state.caller(call.actor).ns ?? repl.dialect?.defaultNamespace ?? 'user';
+  const found = await lookUp(session, symbol, ns);
+  if (typeof found.name !== 'string' && !found.class && !found.candidates) return { ns };
+  const fields = FIELDS.filter((field) => found[field]).map((field): [string, unknown] => [field, found[field]]);
+  const arglists = found['arglists-str'] ?? found['forms-str'] ?? found.arglists;
+  return { ns, info: Object.fromEntries(arglists ? [...fields, ['arglists-str', arglists]] : fields) };
+}
+
+async function askRepl(call: Call, question: Question, key?: string): Promise<ReplAnswer> {
+  const { symbol, namespace } = question;
   if (symbol.startsWith(':')) return {};
   const session = key === undefined ? undefined : await call.repls.choose(key);
   try {
-    const chosen = session ?? (await call.repls.choose());
-    const { repl } = chosen;
-    const ns = namespace ?? repl.state.caller(call.actor).ns ?? repl.dialect?.defaultNamespace ?? 'user';
-    const found = await lookUp(chosen, symbol, ns);
-    if (typeof found.name !== 'string' && !found.class && !found.candidates) return { ns };
-    const fields = FIELDS.filter((field) => found[field]).map((field): [string, unknown] => [field, found[field]]);
-    const arglists = found['arglists-str'] ?? found['forms-str'] ?? found.arglists;
-    return { ns, info: Object.fromEntries(arglists ? [...fields, ['arglists-str', arglists]] : fields) };
+    const home = namespace ?? splitName(symbol).qualifier;
+    return await askSession(call, session ?? (await sessionFor(call, undefined, home)), question);
   } catch (error) {
-    if (error instanceof Failure) return { failure: error };
-    throw error;
+    if (!(error instanceof Failure)) throw error;
+    // A lookup changes nothing, so whichever session knows the symbol may answer.
+    for (const other of error instanceof SeveralSessions ? error.sessions : []) {
+      const answer = await askSession(call, other, question).catch(() => undefined);
+      if (answer?.info) return answer;
+    }
+    return { failure: error };
   }
+}
+
+/** A name that means nothing where it was looked up may still be loaded in its own namespace. */
+async function isLacked(call: Call, { ns, name, kind }: Description['facts'], key?: string): Promise<boolean> {
+  if (['namespace', 'record', 'type'].includes(String(kind))) return false;
+  return !(await askRepl(call, { symbol: `${String(ns)}/${String(name)}` }, key)).info;
 }
 
 /** The definition that the REPL has named, as its file has it now. */
@@ -125,7 +145,7 @@ export const symbolInfo = defineTool({
     if (!described && !info) throw await unknown(index, question, answer);
     if (!described) return { ...info, notes: source ? ['No file at hand has its source.'] : undefined };
     const { facts, path, line } = described;
-    const isLackedVar = ns !== undefined && !info && !['namespace', 'record', 'type'].includes(String(facts.kind));
+    const isLackedVar = ns !== undefined && !info && (await isLacked(call, facts, key));
     return {
       ...facts,
       ...(info?.ns ? info : {}),

@@ -5,6 +5,7 @@ import { read } from '../../clojure/syntax/reader';
 import { evaluateForms, valueFields } from '../../repl/jobs/evaluate';
 import { supervise } from '../../repl/jobs/supervise';
 import { aimAtSession, count, defineTool, jobInput, namespaceName } from '../tool';
+import { sessionFor } from './session-for';
 
 function requireReadable(code: string): void {
   const mended = mend(code, 'The code was not run: it');
@@ -49,7 +50,7 @@ export const evaluateCode = defineTool({
   async run(input, call) {
     const { code, namespace, description, stdin } = input;
     requireReadable(code);
-    const session = await call.repls.choose(input.replSessionKey);
+    const session = await sessionFor(call, input.replSessionKey, namespace);
     if (input.targetRuntimeId !== undefined) session.repl.requireRuntimeTargeting();
     const caller = session.repl.state.caller(call.actor);
     return supervise(call, session, input, {

@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
 import { describeError, read } from '../../clojure/syntax/reader';
+import { pathOrFileOf } from '../../project/locations';
 import { supervise } from '../../repl/jobs/supervise';
 import { loadAllChanged, loadFile as load } from '../../repl/reload/reload';
 import { aimAtFile, aimAtSession, defineTool, jobInput } from '../tool';
@@ -23,7 +24,7 @@ export const loadFile = defineTool({
       const session = await call.repls.choose(input.replSessionKey);
       return supervise(call, session, input, { title: 'Loading changed files', work: loadAllChanged });
     }
-    const { path, text } = await call.project.read(input.filePath);
+    const { path, text } = await call.project.read(await pathOrFileOf(call.project, input.filePath));
     const name = call.project.display(path);
     if (extname(path) === '.edn') throw new Failure(`${name} is data, not code.`, 'Read it with clojure_read_forms.');
     const [error] = read(text).errors;

@@ -6,6 +6,7 @@ import { type JobOptions, type Report, supervise } from '../../repl/jobs/supervi
 import type { Session } from '../../repl/routes/repl';
 import { runTests as run, type Selection } from '../../repl/testing/run-tests';
 import { aimAtSession, type Call, defineTool, jobInput, namespaceName } from '../tool';
+import { sessionFor } from './session-for';
 
 const MAX_GREEN_OUTPUT = 500;
 
@@ -53,6 +54,7 @@ export const runTests = defineTool({
   async run(input, call) {
     if (input.namespaces?.length && input.vars?.length)
       throw new Failure('Both namespaces and vars are given.', 'Give one of them.');
-    return test(call, await call.repls.choose(input.replSessionKey), input, input);
+    const namespace = input.namespaces?.[0] ?? input.vars?.[0]?.split('/')[0];
+    return test(call, await sessionFor(call, input.replSessionKey, namespace), input, input);
   },
 });
