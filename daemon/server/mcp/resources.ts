@@ -8,9 +8,12 @@ import replSkill from './skills/backseat-driver/SKILL.md?raw';
 import editSkill from './skills/editing-clojure-files/SKILL.md?raw';
 
 export const INSTRUCTIONS =
-  "These tools work in the user's live Clojure REPL and project. Evaluate to find out instead of guessing. Read with " +
-  'clojure_read_forms, and change Clojure files with clojure_edit_files rather than text edits; load: true also reloads ' +
-  'them. Then check with clojure_run_tests. Paths are relative to the project. The skill:// resources say more.';
+  'For Clojure and EDN files, use these tools instead of grep, cat, text edits and shell test runs. ' +
+  'Locate code with clojure_find, and read it with clojure_read_forms (my.ns/f or file:line will do). ' +
+  'Then send the whole change, with its requires and tests, as one clojure_edit_files call with test: true, which ' +
+  'writes, checks, reloads and runs the affected tests. clojure_rename and clojure_move take test: true too. ' +
+  'You need not read a file back, load it or restart the REPL. Evaluate to find out instead of guessing, but mind ' +
+  "side effects: the REPL may be the user's live program. If there is none, call clojure_start_repl.";
 
 const SKILLS = [
   { name: 'backseat-driver', text: replSkill, setting: 'provideBdSkill' },

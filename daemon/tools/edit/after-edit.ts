@@ -12,8 +12,8 @@ import { type Call, replSessionKey, type Tool } from '../tool';
 export const batchInput = {
   dryRun: z.boolean().optional(),
   diff: z.boolean().optional(),
-  load: z.boolean().optional().describe('Then load it into the REPL'),
-  test: z.boolean().optional().describe('Then load it and run the affected tests'),
+  load: z.boolean().optional().describe('Then reload'),
+  test: z.boolean().optional().describe('Then reload and run affected tests'),
   replSessionKey,
 };
 

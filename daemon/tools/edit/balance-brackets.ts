@@ -6,7 +6,7 @@ export const balanceBrackets = defineTool({
   name: 'clojure_balance_brackets',
   title: 'Balance brackets',
   referenceName: 'balance-brackets',
-  description: 'Check that Clojure text reads, and repair its brackets from its indentation if not.',
+  description: 'Repair the brackets of Clojure text. Edits do this themselves.',
   effect: 'reads',
   anyFolder: true,
   input: z.object({ text: z.string() }),

@@ -15,20 +15,20 @@ const emptyOr = <Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodT
 
 const edit = z.strictObject({
   type: z.enum(EDIT_TYPES),
-  filePath: z.string(),
-  name: text.describe('Target: what the form defines'),
-  dispatch: text.describe("A defmethod's dispatch value"),
-  line: emptyOr(z.int().min(1)).describe("Or target: the form's first line, with targetLineText"),
+  filePath: z.string().describe('Or a namespace'),
+  name: text.describe('What the form defines, also inside (comment …)'),
+  dispatch: text.describe('Of a defmethod'),
+  line: emptyOr(z.int().min(1)),
   targetLineText: text,
-  formHash: text.describe('From clojure_read_forms: refuse if the form has changed'),
-  newForm: text.describe('For replace, insert and set. Empty removes'),
-  position: emptyOr(z.enum(['before', 'after'])).describe('For insert. Default before'),
-  oldText: text.describe('For patch: occurs once in the target, or with none in the file'),
+  formHash: text.describe('Refuse if it changed since it was read'),
+  newForm: text.describe('Empty removes'),
+  position: emptyOr(z.enum(['before', 'after'])).describe('Default before'),
+  oldText: text.describe('Must occur once, unless all'),
   newText: text,
-  all: emptyOr(z.boolean()).describe('Patch every occurrence'),
-  path: text.describe('For set, in an EDN file, project.clj or a def: [:deps my/lib]'),
-  code: text.describe('For append; for require, a libspec to merge into the ns form'),
-  content: text.describe('For create'),
+  all: emptyOr(z.boolean()),
+  path: text.describe('In EDN, project.clj or a def: [:deps my/lib]'),
+  code: text,
+  content: text,
   overwrite: emptyOr(z.boolean()),
 });
 
@@ -62,13 +62,14 @@ export const editFiles = defineTool({
   title: 'Edit Clojure files',
   referenceName: 'clojure-edit-files',
   description:
-    'Edit top-level forms in Clojure files; use it instead of text edits, as it never unbalances a file. ' +
-    'The batch applies whole or not at all, and every target refers to the file as it was before it. ' +
-    'Forms inside (comment …) count as top level. Bracket slips are repaired and reported. ' +
-    'patch changes part of a form without resending it.',
+    'Edit Clojure and EDN files. Prefer it to text edits: it keeps brackets balanced and reports new errors. ' +
+    'Send all related edits in one call; all apply or none, each to the file as it was. ' +
+    'Fields by type: patch: target?, oldText, newText. replace, insert: target, newForm. delete: target. ' +
+    'require: code, a libspec. append: code. create: content. set: path, newForm. ' +
+    'A target is a top-level form, by name or by line and targetLineText.',
   input: z.object({
     edits: z.array(edit).min(1).max(MAX_EDITS, `has more than the limit of ${MAX_EDITS} edits`).optional(),
-    pick: z.array(z.string()).optional().describe('Instead of edits: repair candidates that a refusal offered'),
+    pick: z.array(z.string()).optional().describe('Instead of edits: a bracket repair that a refusal offered'),
     ...batchInput,
     who,
   }),

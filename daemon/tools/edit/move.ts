@@ -28,7 +28,7 @@ export const move = defineTool({
   name: 'clojure_move',
   title: 'Move forms',
   referenceName: 'clojure-move',
-  description: 'Move definitions to another or a new namespace, and fix requires and callers.',
+  description: 'Move vars (my.ns/f) to another or a new namespace, fixing requires and callers.',
   input: z.object({ symbols: z.array(clojureSymbol).min(1).max(MAX_SYMBOLS), to: namespaceName, ...batchInput }),
   whenCut: 'The summary covers all of it.',
   returns: REFACTORING_RETURNS,

@@ -48,7 +48,7 @@ export const rename = defineTool({
   name: 'clojure_rename',
   title: 'Rename',
   referenceName: 'clojure-rename',
-  description: 'Rename a var (my.ns/f) or a namespace everywhere, as one undoable edit.',
+  description: 'Rename a var (my.ns/f) or a namespace, with all uses, as one edit.',
   input: z.object({ symbol: clojureSymbol, to: clojureSymbol, ...batchInput }),
   whenCut: 'The summary covers all of it.',
   returns: REFACTORING_RETURNS,

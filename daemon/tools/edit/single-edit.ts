@@ -13,7 +13,7 @@ const singleEdit = (type: 'replace' | 'insert', description: string): Tool =>
     effect: 'edits',
     input: z.object({
       filePath: z.string(),
-      line: z.int().min(1).describe("The target form's first line, give or take 2"),
+      line: z.int().min(1).describe("The form's first line"),
       targetLineText: z.string().describe("That line's text"),
       newForm: z.string(),
     }),
@@ -30,8 +30,8 @@ const singleEdit = (type: 'replace' | 'insert', description: string): Tool =>
     },
   });
 
-export const replaceForm = singleEdit('replace', 'Replace one top-level Clojure form. An empty newForm deletes it.');
-export const insertForm = singleEdit(
-  'insert',
-  'Insert a top-level Clojure form before the target form, or with an empty targetLineText at a blank line.',
+export const replaceForm = singleEdit(
+  'replace',
+  'Replace one Clojure form, or with an empty newForm delete it. clojure_edit_files does more.',
 );
+export const insertForm = singleEdit('insert', 'Insert a Clojure form before another. clojure_edit_files does more.');

@@ -5,7 +5,7 @@ export const undoEdit = defineTool({
   name: 'clojure_undo_edit',
   title: 'Undo an edit',
   referenceName: 'clojure-undo-edit',
-  description: 'Undo an edit or batch in the files, not in the REPL. Refuses if a file has changed since.',
+  description: 'Undo an edit, rename or move in the files, unless they changed since. Does not reload.',
   effect: 'edits',
   anyFolder: true,
   input: z.object({ editId: z.string().optional().describe('Default: your last edit'), who }),

@@ -13,16 +13,16 @@ export const find = defineTool({
   title: 'Find in the project',
   referenceName: 'clojure-find',
   description:
-    'Definitions and uses of a var, keyword or namespace, through aliases and refers; or lines with a text. ' +
-    'With neither, lists the namespaces. Needs no REPL.',
+    'Use instead of grep in Clojure and EDN files. symbol: definitions and uses of a var, keyword or namespace, ' +
+    'through aliases. text: literal search. Neither: list the namespaces. Needs no REPL.',
   effect: 'reads',
   input: z.object({
     symbol: clojureSymbol.optional(),
     namespace: namespaceName.optional().describe('Where to resolve it'),
     text: z.string().max(10_000).optional(),
     paths: z.array(z.string()).max(100).optional().describe('Folders, files or jars'),
-    dependencies: z.boolean().optional(),
-    context: count.max(20).optional(),
+    dependencies: z.boolean().optional().describe('Search them too'),
+    context: count.max(20).optional().describe('Lines around each hit'),
     offset: count.optional(),
   }),
   aim: ({ paths }) => ({ path: paths?.[0] }),

@@ -17,9 +17,9 @@ const MAX_OTHER_FILES = 10;
 const MAX_SHOWN_UNASKED = 8000;
 
 const input = z.object({
-  filePath: z.string().describe('Or a namespace, file:line or a jar location'),
+  filePath: z.string().describe('Or my.ns, my.ns/f or file:line, in dependencies too'),
   names: z.array(z.string()).optional(),
-  contains: z.string().optional().describe('Show the forms that have this text'),
+  contains: z.string().optional().describe('Literal text'),
   context: count.optional().describe('Only so many lines around it'),
   fromLine: z.int().min(1).optional(),
   toLine: z.int().min(1).optional(),
@@ -98,8 +98,8 @@ export const readForms = defineTool({
   title: 'Read Clojure forms',
   referenceName: 'clojure-read-forms',
   description:
-    'Outline a Clojure file, a line per form; or with names or contains, show those forms. ' +
-    "Cheaper than reading the file, and sees the editor's unsaved changes.",
+    'Read a Clojure file, unsaved changes included: the forms chosen by names or contains, ' +
+    'the lines up to toLine, or else an outline.',
   effect: 'reads',
   input,
   aim: ({ filePath }) => ({ path: withoutLine(filePath) }),

@@ -24,13 +24,13 @@ export const evaluateCode = defineTool({
   title: 'Evaluate Clojure code',
   referenceName: 'clojure-eval',
   description:
-    "Evaluate Clojure or ClojureScript in the user's running REPL. Use it to check what code does instead of guessing. " +
-    'Forms run in order and stop at the first error. Image data URLs come back as images.',
+    'Evaluate Clojure or ClojureScript in the live REPL, to see what code does instead of guessing. ' +
+    'Stops at the first error. Image data URLs come back as images.',
   effect: 'runs',
   input: z.object({
     code: z.string(),
-    namespace: namespaceName.optional().describe('Required first if not loaded. Default: your current one'),
-    replSessionKey: jobInput.replSessionKey.describe('Needed only when there are several sessions'),
+    namespace: namespaceName.optional().describe('Loaded if need be. Default: your current one'),
+    replSessionKey: jobInput.replSessionKey.describe('Only if several sessions fit'),
     who: jobInput.who.describe('Your name, if several agents share this client'),
     description: z.string().optional().describe('Shown to the user'),
     timeoutMs: jobInput.timeoutMs.describe('Default 30000; then it is interrupted, or reported as running'),

@@ -11,8 +11,7 @@ export const loadFile = defineTool({
   name: 'clojure_load_file',
   title: 'Load a Clojure file',
   referenceName: 'clojure-load-file',
-  description:
-    'Make the REPL agree with a file (unsaved changes too), or with no filePath all changed files. Unchanged forms keep their state.',
+  description: 'Reload a file, or without filePath all changed files. Unchanged forms keep their state.',
   effect: 'runs',
   input: z.object({ filePath: z.string().optional(), ...jobInput }),
   whenCut: 'Read the output in clojure_repl_output_log.',

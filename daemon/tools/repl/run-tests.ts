@@ -31,8 +31,7 @@ export const runTests = defineTool({
   title: 'Run Clojure tests',
   referenceName: 'clojure-run-tests',
   description:
-    "Reload what changed, then run the project's tests in the REPL, or those named. " +
-    'The verdict is that of a fresh process.',
+    'Reload what changed, then run all tests or those named. Gives the verdict of a fresh process, with no restart.',
   effect: 'runs',
   input: z.object({
     namespaces: z.array(namespaceName).optional(),
@@ -42,7 +41,7 @@ export const runTests = defineTool({
       .describe('Like my.ns/my-test'),
     include: selectors.describe('Metadata keys'),
     exclude: selectors,
-    only: z.enum(['failed', 'affected']).optional(),
+    only: z.enum(['failed', 'affected']).optional().describe('Since the last run'),
     ...jobInput,
   }),
   whenCut: 'Run fewer tests to see the rest.',

@@ -34,13 +34,13 @@ export const startRepl = defineTool({
   name: 'clojure_start_repl',
   title: 'Start a REPL',
   referenceName: 'clojure-start-repl',
-  description: "Start the project's REPL, unless one is running.",
+  description: "Start the project's REPL, when a tool says that none is connected.",
   effect: 'runs',
   input: z.object({
     kind: z.enum(REPL_KINDS).optional(),
     aliases: z.array(alias).optional().describe('Or profiles or builds. Default dev, test'),
     restart: z.boolean().optional(),
-    openPort: z.boolean().optional().describe('For an editor'),
+    openPort: z.boolean().optional().describe('So that an editor can connect'),
   }),
   returns:
     '`status` (`started`, `starting` or `already-running`), `session-key`, the `command`, and `port` if it listens on ' +
