@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import parinfer from 'parinfer';
 import { expect, it } from 'vitest';
+import { Habits } from '../../daemon/clojure/repair/habits';
 import { repair } from '../../daemon/clojure/repair/repair';
 import { read } from '../../daemon/clojure/syntax/reader';
 
@@ -94,4 +95,36 @@ it('finds a slip inside a line among thousands of sound forms', () => {
   const sound = '  (defn g [a]\n    (str (inc a) a))\n'.repeat(1500);
   const text = `(comment\n${sound}  (defn f [a]\n    (str (inc a) a))\n${sound}  (f 1))`;
   expect(repair(text.replace('f [a]\n    (str (inc a)', 'f [a]\n    (str (inc a'))).toMatchObject({ text });
+});
+
+it('does the same with any old text, habits and patch as evidence', () => {
+  const unit = fc.constantFrom(
+    ...'(()))[]{}',
+    ' a ',
+    'let ',
+    'defn ',
+    '-> ',
+    ':k ',
+    '\n',
+    '\n  ',
+    '"s"',
+    '#_',
+    '^',
+    '#?(',
+    '~@',
+  );
+  const code = fc.string({ unit, maxLength: 16 });
+  const property = fc.property(code, code, code, fc.boolean(), (start, was, now, isPatch) => {
+    const [old, text] = [was, now].map((middle) => `(do ${start}\n  ${middle}\n  (f a))`);
+    const habits = new Habits();
+    Array.from(habits.learning(old));
+    const within = isPatch ? [{ start: start.length + 7, end: start.length + 7 + now.length }] : undefined;
+    const result = repair(text, { old, within, habits, forWriting: true });
+    const repairs = result.outcome === 'refused' ? result.candidates : result.outcome === 'repaired' ? [result] : [];
+    for (const repaired of repairs) {
+      expect(repaired.text.replace(/[)\]}]/g, '')).toBe(text.replace(/[)\]}]/g, ''));
+      expect(read(repaired.text).errors).toEqual([]);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 4000 });
 });
