@@ -180,6 +180,7 @@ export const CASES: Case[] = [
   taking('a value was delayed', '(defn g [] 1)', '(def n (delay (x/g)))\n(defn f [] @n)'),
   taking('an atom was started from a call', '(defn g [] 1)', '(def n (atom (x/g)))\n(defn f [] @n)'),
   taking('a value came from a method', FEES, '(def n (x/fee {:kind :card}))\n(defn f [] n)'),
+  row('a def loses its value', a('(def n 1)\n(defn f [] n)'), [['a', 'n 1', 'n']], 'fails'),
   row('a defonce of plain data changes', a('(defonce n 1)\n(defn f [] n)'), [['a', 'n 1', 'n 2']], 'fails'),
   row(
     'an alter-var-root changes',

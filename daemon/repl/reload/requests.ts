@@ -77,6 +77,7 @@ export function loadOf(source: Source, nodes: Node[], due: Set<Node>, isOwn: (na
       text: facts.source,
       replaces: node.entry?.id,
       renews: isRenewed(node) || undefined,
+      isPlainDef: (facts.definitions[0]?.definer.endsWith('/def') && facts.definitions[0].start === 0) || undefined,
       declaresNamespace: facts.namespaces.some(({ kind }) => kind === 'ns') || undefined,
       touches: changesVars ? touched.map(({ key }) => key) : undefined,
       uses: mentions.filter(({ key, isNeeded }) => isNeeded && isOwnKey(key)).map(({ key }) => key),

@@ -1,8 +1,11 @@
 // Reloads a compiled REPL, which cannot look into its own namespaces: changed files, and all that require them.
+import { basename } from 'node:path';
 import { explainThrown } from '../jobs/errors';
 import { loadText } from '../jobs/evaluate';
 import type { Job } from '../jobs/job';
 import { Thrown } from '../jobs/wire';
+import { RUNTIME, runtimeNamespace } from '../runtime/namespaces';
+import clearing from './clojure/clearing.cljc?raw';
 import { digestOf } from './forms';
 import { blockedBy, loadOrderOf, type Reloaded, type Wish } from './outcome';
 import type { Source } from './source';
@@ -25,12 +28,24 @@ const extendedBy = ({ forms }: Source): string[] =>
     facts.extensions.flatMap(({ kind, target }) => (kind === 'method' ? target.namespace : [])),
   );
 
-/** `defmulti` leaves a var that has a value alone, and the runtime keeps what the file no longer defines. */
-function clearing({ name, forms }: Source): string {
+const CLEARING = runtimeNamespace(clearing, [RUNTIME]);
+const FIXTURES = ['cljs-test-once-fixtures', 'cljs-test-each-fixtures'];
+
+/** Takes away what the file no longer defines, from the compiler too, and loads it. */
+async function loadAfresh(job: Job, { name, forms, files }: Source): Promise<string | undefined> {
+  const { path, text } = files[0]!;
+  const defined = new Set(forms.flatMap(({ defines }) => defines));
+  const vars = await job.query<[name: string, file?: string][]>(
+    `(for [[k v] (ns-interns '${name})] [(str k) (:file (meta v))])`,
+  );
+  const isFromFile = (file = ''): boolean => basename(file) === basename(path);
+  const gone = vars.filter(([own, file]) => !defined.has(own) && (isFromFile(file) || FIXTURES.includes(own)));
   const multimethods = forms.flatMap(({ kind, defines }) => (kind === 'multi' ? defines : []));
-  const names = [...multimethods, 'cljs-test-once-fixtures', 'cljs-test-each-fixtures'];
-  return `(when-let [object (js/goog.getObjectByName (munge "${name}"))]
-            (doseq [name ${JSON.stringify(names)}] (js-delete object (munge name))))`;
+  await job.call(CLEARING, 'clear!', [name, [...gone.map(([own]) => own), ...multimethods]]);
+  // Expanding it tells the compiler. Running it would only give a warning.
+  const unmapping = gone.map(([own]) => `(macroexpand-1 '(ns-unmap '${name} '${own}))`).join(' ');
+  if (unmapping) await job.query(`(do ${unmapping} nil)`);
+  return (await loadText(job, path, text)).value;
 }
 
 export async function reloadWholeFiles(job: Job, sources: Sources, wish: Wish): Promise<Reloaded> {
@@ -56,7 +71,7 @@ export async function reloadWholeFiles(job: Job, sources: Sources, wish: Wish): 
 
   for (const source of order) {
     const { name, requires, files } = source;
-    const { path, text } = files[0]!;
+    const { path } = files[0]!;
     const before = byName.get(name);
     const isBehind = before && requires.some((other) => (byName.get(other)?.turn ?? 0) > before.turn);
     if (!isChanged(source) && !isBehind && !renewed.has(name) && source !== wish.named) continue;
@@ -71,13 +86,13 @@ export async function reloadWholeFiles(job: Job, sources: Sources, wish: Wish): 
     byName.set(name, entry);
     if (before) result.reloaded.add(path);
     try {
-      await job.query(clearing(source));
-      const { value } = await loadText(job, path, text);
+      const value = await loadAfresh(job, source);
       if (source === wish.named) result.value = value;
       entry.digest = digestFor(source);
     } catch (error) {
       if (!(error instanceof Thrown) || error.verdict?.isOutage || job.isHalted) throw error;
       troubles.set(name, { path, message: await explainThrown(job, error) });
+      await job.call(CLEARING, 'restore!');
     }
   }
   return { ...result, turn: loaded.turn };

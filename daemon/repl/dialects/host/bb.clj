@@ -121,9 +121,6 @@
 (defn hierarchy []
   #'clojure.core/global-hierarchy)
 
-(defn alter-hierarchy! [f child parent]
-  (alter-var-root (hierarchy) f child parent))
-
 (defn protocol? [x]
   (and (map? x) (not (sorted? x)) (contains? x :methods) (contains? x :ns)))
 

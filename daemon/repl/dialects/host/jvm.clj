@@ -135,9 +135,6 @@
 (defn hierarchy []
   #'clojure.core/global-hierarchy)
 
-(defn alter-hierarchy! [f child parent]
-  (alter-var-root (hierarchy) f child parent))
-
 (defn protocol? [x]
   (and (map? x) (not (sorted? x)) (contains? x :on-interface)))
 

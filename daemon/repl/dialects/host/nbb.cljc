@@ -93,24 +93,32 @@
 
 (defonce ^:private one-hierarchy #'clojure.core/global-hierarchy)
 
-(defn hierarchy
-  "nbb starts a new global hierarchy whenever one of its own libraries is required. This goes back to one."
-  []
-  (let [path [:namespaces 'clojure.core 'global-hierarchy]
-        newer (get-in @(env) path)]
-    (when-not (identical? newer one-hierarchy)
-      (doseq [[child parents] (:parents @newer) parent parents :when (not (isa? @one-hierarchy child parent))]
-        (alter-var-root one-hierarchy derive child parent))
-      (swap! (env) assoc-in path one-hierarchy))
-    one-hierarchy))
+(defn- merge-hierarchy! [v]
+  (doseq [[child parents] (:parents @v) parent parents :when (not (isa? @one-hierarchy child parent))]
+    (alter-var-root one-hierarchy derive child parent)))
 
-(defn alter-hierarchy!
-  "A multimethod keeps the hierarchy that there was when it was made."
-  [f child parent]
-  (let [multis (for [n (all-ns) v (vals (:names (table n))) :when (and (var? v) (multimethod? @v))] @v)]
-    (doseq [v (distinct (cons (hierarchy) (filter var? (mapcat js/Object.values multis))))
-            :when (= 'clojure.core/global-hierarchy (symbol v))]
-      (alter-var-root v f child parent))))
+(defn- join-hierarchies! [current]
+  (merge-hierarchy! current)
+  (swap! (env) assoc-in [:namespaces 'clojure.core 'global-hierarchy] one-hierarchy)
+  (doseq [n (all-ns)
+          v (vals (:names (table n)))
+          :when (and (var? v) (multimethod? @v))
+          [field kept] (js/Object.entries @v)
+          :when (and (var? kept) (= "global-hierarchy" (name (symbol kept))))]
+    (merge-hierarchy! kept)
+    (aset @v field one-hierarchy)))
+
+(defonce ^:private joined? (atom false))
+
+(defn hierarchy
+  "nbb starts a new global hierarchy whenever one of its own libraries is required, and a multimethod keeps the one
+  that it was made with. This makes them one again."
+  []
+  (let [current (get-in @(env) [:namespaces 'clojure.core 'global-hierarchy])]
+    (when-not (and @joined? (identical? current one-hierarchy))
+      (join-hierarchies! current)
+      (reset! joined? true))
+    one-hierarchy))
 
 (defn protocol? [x]
   (and (map? x) (not (sorted? x)) (contains? x :sigs) (contains? x :methods)))

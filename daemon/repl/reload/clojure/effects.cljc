@@ -74,7 +74,7 @@
     (case kind
       :method (if gone? (remove-method target k) (host/add-method! target k x))
       :extension (host/alter-extensions! v #(put % path x))
-      :parent (apply host/alter-hierarchy! (if gone? underive derive) k)
+      :parent (apply (if gone? underive derive) k)
       :fixture (alter-meta! target put path x)
       :meta (alter-meta! v put path x)
       :root (alter-var-root v (constantly x))

@@ -100,6 +100,16 @@
                 (when (:declaresNamespace form) (alter-meta! n (constantly fixtures)))
                 #(when (:declaresNamespace form) (alter-meta! n merge fixtures)))))
 
+(defn- unbinding-unset
+  "A `def` that has lost its value leaves the old one. Gives a function that unbinds the vars that were not set."
+  [form old vars]
+  (let [unset (atom (set (when (and (:isPlainDef form) (= :changed (:stale old))) vars)))]
+    (doseq [v @unset]
+      (add-watch v ::set (fn [& _] (swap! unset disj v))))
+    (fn [succeeded?]
+      (run! #(remove-watch % ::set) vars)
+      (when succeeded? (run! host/unbind! @unset)))))
+
 (defn- observing
   "Gives a function that gives the form's effects. Those of a library that it loads are not its own."
   [n {:keys [kind touches]}]
@@ -148,13 +158,15 @@
     (undo! n old)
     (run! host/unbind! (keys renewed))
     (host/show! n shown)
-    (let [stop-observing (observing n form)]
+    (let [stop-observing (observing n form)
+          unbind-unset (unbinding-unset form old (vals vars))]
       (host/attempt
        #(host/evaluate current-ns form)
        (fn [{:keys [value] :as outcome}]
          (let [effects (stop-observing)
                after (host/table n)]
            (restore-fixtures)
+           (unbind-unset (not (contains? outcome :error)))
            (if (contains? outcome :error)
              (do (effects/undo! effects)
                  (effects/redo! (:effects old))
