@@ -113,6 +113,13 @@ describe.each(REPLS)('on %s', (kind, start) => {
     expect(await value('[(helper) (m :a) ghost/n]', 'needy')).toBe('[1 1 1]');
   });
 
+  test('a first load evaluates each form once, and a new function no other', async () => {
+    lib('counted', '(println (* 6 7))', 'true');
+    expect((await run('counted-test')).stdout.trim()).toBe('42');
+    lib('counted', '(defn added [])\n(println (* 6 7))', 'true');
+    expect(await run('counted-test')).not.toHaveProperty('stdout');
+  });
+
   test('a load that fails leaves the running code as it was', async () => {
     lib('steady', '(defmulti m identity)\n(defmethod m :a [_] 1)\n(defn f [] (m :a))', '(= 1 (lib/f))');
     await run('steady-test');

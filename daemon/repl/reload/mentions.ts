@@ -4,7 +4,7 @@ import { symbolMeaning } from '../../clojure/analysis/names';
 import { splitName } from '../../clojure/syntax/tree';
 
 export interface Mention {
-  /** `shop.cart/total` for a var or type, `:shop/id` for a keyword, `shop.cart/` and `shop.cart/*` for a namespace. */
+  /** `shop.cart/total` for a var or type, `:shop/id` for a keyword, `shop.cart/` for a namespace. */
   key: string;
   runs: Usage['site']['runs'];
   /** A `name` only has to keep its meaning. A `target` is the multimethod or protocol that the form extends. */
@@ -59,7 +59,7 @@ export function mentionsOf(facts: FormFacts, context?: Context): Mention[] {
   for (const { namespace, refersAll, site } of facts.requires) {
     if (site.inComment) continue;
     addName(`${namespace}/`);
-    if (refersAll) addName(`${namespace}/*`);
+    if (refersAll) addName(`${namespace}/(all)`);
   }
   return [...mentions.values()];
 }

@@ -11,6 +11,10 @@
             [calva-bd.runtime :as runtime]
             [calva-bd.tables :as tables]))
 
+(def ^:private all-names
+  "Stamped when a namespace gains or loses a name, for those that refer all of them."
+  "(all)")
+
 ;;; Taking back
 
 (defn- undo-effects!
@@ -39,7 +43,7 @@
   (let [vars (tables/own-vars n names)]
     (run! host/forget-type! (vals (tables/types n names)))
     (swap! ledger update-in [:retired (ns-name n)] merge vars)
-    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat (tables/symbols names) (when (seq vars) ["*"]))))))
+    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat (tables/symbols names) (when (seq vars) [all-names]))))))
 
 (defn- drop-entries!
   "Takes back the forms that the files no longer have."
@@ -138,7 +142,7 @@
         publics-changed? (or (seq new-faces) (seq replaced) (not= (:defines old) (:defines new)))]
     (retire! n lost)
     (swap! ledger update-in [:retired (ns-name n)] #(apply dissoc % (keys vars)))
-    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat changed (when publics-changed? ["*"]))))
+    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat changed (when publics-changed? [all-names]))))
     (ledger/stamp! :touched (remove (set (:subjects new)) (:subjects old)))
     (boolean (or (seq changed) (seq lost)))))
 
