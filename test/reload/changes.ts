@@ -71,6 +71,14 @@ export const CASES: Case[] = [
     'does not load',
   ),
 
+  row(
+    'a library is used without a require',
+    a('(defn f [] (count (clojure.set/union #{1})))', 'clojure.set'),
+    [['a', '(:require clojure.set)', '']],
+    'does not load',
+    { only: 'jvm' },
+  ),
+
   row('a dispatch function changes', MULTI, [['a', 'fee :kind', 'fee :type']], 'fails'),
   row('a method is deleted', MULTI, [['a', '(defmethod fee :card [_] 1)', '']], 'fails'),
   row('a method gets another dispatch value', MULTI, [['a', 'fee :card', 'fee :cash']], 'fails'),

@@ -1,6 +1,8 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { write } from '../support/product';
-import { served } from '../support/served';
+import { freshHome, served, SOON } from '../support/served';
 import { REPLS, testFile, verdictOf } from './support';
 
 describe.each(REPLS)('on %s', (kind, start) => {
@@ -179,6 +181,22 @@ describe.each(REPLS)('on %s', (kind, start) => {
       failures: [{ var: 'hangs-test/wrong' }],
     });
     expect(verdictOf(await runFile('next', '(deftest ok (is true))'))).toBe('passes');
+  });
+
+  test.runIf(kind === 'jvm')('a run that makes progress outlives the default deadline', async () => {
+    const body = [...Array(40).keys()].map((n) => `(deftest t${n} (deref user/release 250 nil) (is (pos? ${n})))`);
+    await it.agent.evaluate('(def release (promise))', { namespace: 'user' });
+    write(it.dir, { '.vscode/settings.json': JSON.stringify({ 'calva-backseat-driver.evaluation.timeoutMs': 4000 }) });
+    const impatient = await freshHome().connect(it.dir);
+    await runFile('long', '(deftest one (is true))');
+    write(it.dir, { 'test/long_test.cljc': testFile('long-test', '', body.join('\n')) });
+    await impatient.call('clojure_load_file', { filePath: 'test/long_test.cljc', timeoutMs: 30_000 });
+    const reply = await impatient.call('clojure_run_tests', { namespaces: ['long-test'] });
+    rmSync(join(it.dir, '.vscode'), { recursive: true });
+    expect(reply).toMatchObject({ status: 'running', failures: [{ var: 'long-test/t0' }] });
+    await it.agent.evaluate('(deliver user/release 1)');
+    const logged = () => impatient.call('clojure_repl_output_log', { contains: '"test":40' });
+    await expect.poll(async () => (await logged()).entries?.length, SOON).toBe(1);
   });
 
   test.runIf(kind === 'jvm')('a deadline inside a require does not spoil the next run', async () => {

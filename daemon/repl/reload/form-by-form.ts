@@ -191,7 +191,7 @@ export class FormByForm {
     const { path } = source.files[0]!;
     const hasDropped =
       plan.nodes.filter(({ entry }) => entry).length < (ledger.namespaces.get(source.name)?.entries.length ?? 0);
-    if (this.heldBefore.has(source.name)) {
+    if (this.heldBefore.has(source.name) || this.wish.isEverything) {
       for (const { form } of plan.due) result.reloaded.add(form.path);
       if (hasDropped) result.reloaded.add(path);
     }
@@ -206,7 +206,12 @@ export class FormByForm {
       known: ledger.known,
       limits: source === this.wish.named ? job.wire.limits : undefined,
     };
-    const { news, reached, value, failure } = await job.call<Load>(this.programs.reload, 'load-namespace', [request]);
+    const { news, reached, value, failure } = await job.call<Load>(
+      this.programs.reload,
+      'load-namespace',
+      [request],
+      () => job.progress(),
+    );
     this.learn(news);
     if (value !== undefined && reached === source.forms.length) result.value = value;
     return failure && this.troubleAt(source.forms[reached]!, failure);

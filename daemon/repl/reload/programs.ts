@@ -2,6 +2,7 @@
 import { ERROR, RUNTIME, type RuntimeNamespace, runtimeNamespace } from '../runtime/namespaces';
 import adopt from './clojure/adopt.cljc?raw';
 import effects from './clojure/effects.cljc?raw';
+import entries from './clojure/entries.cljc?raw';
 import ledger from './clojure/ledger.cljc?raw';
 import reload from './clojure/reload.cljc?raw';
 import survey from './clojure/survey.cljc?raw';
@@ -18,7 +19,8 @@ export function programsFor(host: RuntimeNamespace): Programs {
     const below = [tables, values].map((source) => runtimeNamespace(source, [host]));
     const shared = runtimeNamespace(ledger, [ERROR, runtimeNamespace(effects, below)]);
     const using = (source: string): RuntimeNamespace => runtimeNamespace(source, [RUNTIME, shared]);
-    known.set(host, { ledger: shared, survey: using(survey), adopt: using(adopt), reload: using(reload) });
+    const reloading = runtimeNamespace(reload, [using(entries)]);
+    known.set(host, { ledger: shared, survey: using(survey), adopt: using(adopt), reload: reloading });
   }
   return known.get(host)!;
 }

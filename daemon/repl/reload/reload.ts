@@ -66,7 +66,8 @@ export async function loadFile(job: Job, path: string, text: string): Promise<Re
 }
 
 export async function loadAllChanged(job: Job): Promise<Record<string, unknown>> {
-  const outcome = await reload(job, await Sources.of(job), { roots: [], isEverything: true });
+  const sources = await Sources.of(job);
+  const outcome = await reload(job, sources, { roots: sources.changed, isEverything: true });
   requireSuccess(job, outcome);
   if (outcome.reloaded.size === 0) job.notes.push('The REPL already agrees with the files.');
   return { reloaded: reloadedFiles(job, outcome) };

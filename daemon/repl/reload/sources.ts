@@ -96,8 +96,9 @@ export class Sources {
     return [...ordered];
   }
 
-  changedSince(time: number): Source[] {
-    const changed = this.index.files.filter(({ changedAt, isDirty }) => isDirty || changedAt > time);
+  /** Since the REPL started. */
+  get changed(): Source[] {
+    const changed = this.index.files.filter(({ changedAt, isDirty }) => isDirty || changedAt > this.replStartedAt);
     return changed.flatMap(({ namespace }) => (namespace && this.get(namespace)) || []);
   }
 

@@ -54,8 +54,7 @@ export async function reloadWholeFiles(job: Job, sources: Sources, wish: Wish): 
   const loaded = job.state.part(LoadedFiles);
   const { byName } = loaded;
   const held = [...byName.keys()].flatMap((name) => sources.get(name) ?? []);
-  const changed = wish.isEverything ? sources.changedSince(sources.replStartedAt) : [];
-  const { order, troubles } = loadOrderOf(job, sources, [...wish.roots, ...changed, ...held]);
+  const { order, troubles } = loadOrderOf(job, sources, [...wish.roots, ...held]);
   const wanted = new Set(wish.isEverything ? order : sources.inLoadOrder(wish.roots));
   const digestFor = (source: Source): string => digestOf(source.layout + sources.macroTextsOf(source).join());
   const isChanged = (source: Source): boolean =>
@@ -84,7 +83,7 @@ export async function reloadWholeFiles(job: Job, sources: Sources, wish: Wish): 
     // A load that fails halfway leaves neither the old code nor the new.
     const entry = { digest: '', turn: ++loaded.turn, extended: extendedBy(source) };
     byName.set(name, entry);
-    if (before) result.reloaded.add(path);
+    if (before || wish.isEverything) result.reloaded.add(path);
     try {
       const value = await loadAfresh(job, source);
       if (source === wish.named) result.value = value;

@@ -19,7 +19,7 @@ export interface Discovered {
 
 const TEST_LIBRARY = /^(clojure|cljs)\.test(\.check\.clojure-test)?$/;
 
-const hasTestName = ({ path }: SourceFile): boolean => /[_-]test\.\w+$/.test(basename(path));
+const hasTestName = (path: string): boolean => /[_-]test\.\w+$/.test(basename(path));
 
 /** A macro of the project's own may make the tests, so what a file among the tests requires counts too. */
 function mayHaveTests(sources: Sources, file: SourceFile): boolean {
@@ -33,7 +33,7 @@ function mayHaveTests(sources: Sources, file: SourceFile): boolean {
       usesLibrary(required) &&
       analysis.forms.some(({ facts }) => facts.usages.some((usage) => isAtLoad(usage) && /test$/.test(usage.name)))
     );
-  if (hasTestName(file)) return true;
+  if (hasTestName(file.path) || analysis.definitions.some(({ kind }) => kind === 'guess')) return true;
   const callsAtLoad = analysis.forms.flatMap(({ facts }) =>
     facts.usages.filter((usage) => usage.role === 'call' && isAtLoad(usage)),
   );
@@ -44,6 +44,10 @@ function mayHaveTests(sources: Sources, file: SourceFile): boolean {
   });
 }
 
+/** Such as a template for new projects. */
+const isResource = ({ index }: Sources, { path }: SourceFile): boolean =>
+  /(^|-)resources$/.test(basename(index.rootOf(path)?.path ?? ''));
+
 export function discoverTests(job: Job, sources: Sources): Discovered {
   const { index } = sources;
   const [found, elsewhere] = [new Set<Source>(), new Set<string>()];
@@ -52,10 +56,11 @@ export function discoverTests(job: Job, sources: Sources): Discovered {
   const isSuited = (path: string): boolean => job.dialect.extensions.some((ending) => path.endsWith(ending));
   for (const file of index.files) {
     const { path, text, namespace } = file;
-    if (!isInside(job.project.folder, path) && !sources.isOurs(file)) continue;
+    if ((!isInside(job.project.folder, path) && !sources.isOurs(file)) || isResource(sources, file)) continue;
     const isOwn = index.subprojectOf(path) === root || sources.isOnClassPath(path);
+    const isMeantAsTest = sources.isAmongTests(file) && (hasTestName(path) || text.includes('deftest'));
     const isBroken =
-      sources.isAmongTests(file) && (hasTestName(file) || text.includes('deftest')) && unreadable(job, path, text);
+      isMeantAsTest && file.analyses[0]!.forms.some(({ facts }) => facts.isBroken) && unreadable(job, path, text);
     if (!isBroken && !mayHaveTests(sources, file)) continue;
     const source = namespace === undefined ? undefined : sources.get(namespace);
     if (!isOwn || !isSuited(path))
@@ -66,7 +71,6 @@ export function discoverTests(job: Job, sources: Sources): Discovered {
     else if (source) job.notes.push(`${job.project.display(path)} was not run: ${namespace} comes from another file.`);
     else found.add(sources.choose(namespace, file));
   }
-  for (const [path, message] of index.parts.unreadable)
-    if (hasTestName({ path } as SourceFile)) troubles.push({ path, message });
+  for (const [path, message] of index.parts.unreadable) if (hasTestName(path)) troubles.push({ path, message });
   return { sources: [...found], troubles, elsewhere: [...elsewhere] };
 }

@@ -1,5 +1,6 @@
 // What the REPL has that a new process, loading only the tests and what they require, would lack.
 import { CORE, type Usage } from '../../clojure/analysis/facts';
+import { requiredNamespaces } from '../../clojure/analysis/usages';
 import { type Form, isAtLoad } from '../reload/forms';
 import type { Trouble } from '../reload/outcome';
 import type { Source } from '../reload/source';
@@ -55,18 +56,44 @@ export function guardedIn(required: Source[]): string[] {
   return habits.flatMap(({ extensible }) => extensible).filter((key) => !unsure.has(key.slice(key.indexOf('/') + 1)));
 }
 
-/** Code that uses a namespace of the project which nothing has loaded by then. `required` is in load order. */
+/** What Clojure on the JVM has loaded by the time that clojure.test is there. */
+const PRELOADED =
+  /^clojure\.(core(\.protocols|\.server)?|edn|instant|java\.io|main|spec\.(gen\.)?alpha|stacktrace|string|template|test|uuid|walk)$/;
+
+/** Whether requiring the libraries may load this one. One whose source we lack may load anything. */
+function mayLoad({ index }: Sources, libraries: Iterable<string>, wanted: string): boolean {
+  const reached = new Set(libraries);
+  for (const name of reached) {
+    if (PRELOADED.test(name)) continue;
+    const files = index.dependencies.filesOf(name);
+    if (name === wanted || files.length === 0) return true;
+    const analyses = files.flatMap((file) => file.analyses).filter(({ platform }) => platform === 'clj');
+    for (const other of analyses.flatMap(requiredNamespaces)) reached.add(other);
+  }
+  return false;
+}
+
+/** Code that uses a namespace which nothing has loaded by then. `required` is in load order. */
 export function unrequiredUses(sources: Sources, required: Source[]): Map<string, Trouble> {
   const troubles = new Map<string, Trouble>();
-  const loaded = new Set<string>();
+  const [loaded, libraries] = [new Set<string>(), new Set<string>()];
+  // Other platforms have their libraries built in, and a `user` namespace may load any.
+  const knowsLibraries = sources.setting.platform === 'clj' && !sources.get('user');
+  const isMissing = (name: string): boolean =>
+    sources.get(name)
+      ? !loaded.has(name)
+      : knowsLibraries &&
+        !PRELOADED.test(name) &&
+        !libraries.has(name) &&
+        sources.index.dependencies.filesOf(name).length > 0 &&
+        !mayLoad(sources, libraries, name);
   for (const source of required) {
     const { loadsDynamically, spelledOut } = habitsOf(source);
     if (loadsDynamically) break;
+    for (const name of source.requires) if (!sources.get(name)) libraries.add(name);
+    const missing = [...new Set(spelledOut.map(({ usage }) => usage.namespace))].filter(isMissing);
     const use = spelledOut.find(
-      ({ usage, form }) =>
-        !loaded.has(usage.namespace) &&
-        sources.get(usage.namespace) &&
-        !sources.index.resolver(form.path).isUnsure(usage),
+      ({ usage, form }) => missing.includes(usage.namespace) && !sources.index.resolver(form.path).isUnsure(usage),
     );
     loaded.add(source.name);
     if (!use) continue;

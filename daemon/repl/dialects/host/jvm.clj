@@ -2,7 +2,8 @@
   "What reloading needs from Clojure on the JVM.
 
   A namespace's table says what its symbols mean, as {kind {symbol meaning}}. Own vars are under :names."
-  (:require [clojure.java.io :as io])
+  (:require [calva-bd.runtime :as runtime]
+            [clojure.java.io :as io])
   (:import [clojure.lang Compiler DynamicClassLoader LineNumberingPushbackReader MultiFn Namespace RT Var]
            [java.io StringReader]
            [java.lang.reflect Field Method]
@@ -64,16 +65,18 @@
 (defonce ^:private lock (Object.))
 
 (defn as-one-load
-  "Calls `f` as a file is loaded: alone, and with compiler flags that it may set for itself."
+  "Calls `f` as a file is loaded: alone, and with compiler flags that it may set for itself. Each library that
+  it loads shows the daemon that there is progress."
   [f]
   (locking lock
+    (add-watch loaded-libs-ref ::progress (fn [& _] (runtime/emit! {})))
     (binding [*warn-on-reflection* *warn-on-reflection*
               *unchecked-math* *unchecked-math*
               *assert* *assert*
               *data-readers* *data-readers*
               *print-length* nil
               *print-level* nil]
-      (f))))
+      (try (f) (finally (remove-watch loaded-libs-ref ::progress))))))
 
 (defn attempt
   "Calls `then` with what `f` gives, or with {:error thrown}."

@@ -39,8 +39,7 @@
   [{:keys [actual]}]
   (when (some #(#{"java.lang.InterruptedException" "java.lang.ThreadDeath"} (.getName (class %)))
               (take 20 (take-while #(instance? Throwable %) (iterate ex-cause actual))))
-    ;; The daemon sends another if it was the daemon's. A test may also have interrupted its own thread.
-    (Thread/sleep 150)))
+    (throw actual)))
 
 (defn- handle! [{:keys [counters] :as run} own-method {kind :type :as report}]
   (case kind

@@ -4,87 +4,13 @@
   Each is compiled against the table that a new process would have at that point: what the forms above it made, and
   nothing else. So a deleted function, a dropped alias or a scratch definition cannot make it compile."
   (:require [calva-bd.effects :as effects]
+            [calva-bd.entries :as entries]
             [calva-bd.error :as error]
             [calva-bd.host :as host]
             [calva-bd.ledger :as ledger :refer [ledger]]
             [calva-bd.print :as print]
             [calva-bd.runtime :as runtime]
             [calva-bd.tables :as tables]))
-
-(def ^:private all-names
-  "Stamped when a namespace gains or loses a name, for those that refer all of them."
-  "(all)")
-
-;;; Taking back
-
-(defn- undo-effects!
-  "A type's own methods stay, as its instances live on."
-  [n {:keys [effects names]}]
-  (let [types (set (vals (tables/types n names)))]
-    (effects/undo! (remove #(and (= :method (:kind %)) (types (first (:path %)))) effects))
-    (ledger/see-again! (keep #(when (#{:root :meta} (:kind %)) (:var %)) effects))))
-
-(defn- undo!
-  "Forms that have since written to the same slots are taken back first, and become due. What a form that we did not see
-  loading has done to a var can be undone only by defining the var again."
-  [n {:keys [slots turn mutates] :as entry}]
-  (ledger/stamp! :stamps mutates)
-  (when (seq slots)
-    (let [later (filter (fn [[_ _ other]] (and (some (set slots) (:slots other)) (> (:turn other) turn)))
-                        (ledger/all-entries))]
-      (doseq [[other-ns index other] (sort-by #(- (:turn (peek %))) later)]
-        (undo-effects! other-ns other)
-        (ledger/update-entry! other-ns index merge {:effects [] :slots [] :stale (or (:stale other) :due)}))
-      (undo-effects! n entry))))
-
-(defn- retire!
-  "Notes that names are gone, so that their users become due."
-  [n names]
-  (let [vars (tables/own-vars n names)]
-    (run! host/forget-type! (vals (tables/types n names)))
-    (swap! ledger update-in [:retired (ns-name n)] merge vars)
-    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat (tables/symbols names) (when (seq vars) [all-names]))))))
-
-(defn- drop-entries!
-  "Takes back the forms that the files no longer have."
-  [n gone?]
-  (doseq [index (reverse (range (count (ledger/entries n))))
-          :let [entry (get (ledger/entries n) index)]
-          :when (gone? entry)]
-    (undo! n entry)
-    (retire! n (:names entry))
-    (ledger/stamp! :touched (:subjects entry))
-    (ledger/update-entry! n index select-keys [:id])))
-
-;;; Lining the entries up with the forms
-
-(defn- move-vars!
-  "Gives the vars of a form that has moved their new lines. Gives those that were as the ledger had last seen them."
-  [{old-line :line :keys [seen compiled]} line]
-  (when (and compiled (not= old-line line))
-    (doall (for [[v [seen-meta seen-value]] seen
-                 :let [at (:line (meta v))]
-                 :when (and (identical? seen-meta (meta v))
-                            at
-                            (<= 0 (- at old-line) (- (:end compiled) (:line compiled))))]
-             [v [(alter-meta! v update :line + (- line old-line)) seen-value]]))))
-
-(defn- line-up!
-  "A form with `text` is due. It takes over the entry that it `replaces`, which stands until the form is evaluated."
-  [n forms]
-  (let [former-id #(:replaces % (:id %))]
-    (drop-entries! n (complement (comp (set (map former-id forms)) :id)))
-    (let [former (comp (into {} (map (juxt :id identity)) (ledger/entries n)) former-id)
-          moved (into {} (mapcat #(move-vars! (former %) (:line %))) forms)
-          entry-for (fn [form]
-                      (let [{:keys [id stale seen] :as entry} (former form)
-                            entry (assoc entry :line (:line form) :seen (merge seen (select-keys moved (keys seen))))]
-                        (if (:text form)
-                          (-> (merge entry (select-keys form [:id :label :kind :file]))
-                              (assoc :stale (if (or (= :changed stale) (not= id (:id form))) :changed :due))
-                              ledger/revised)
-                          entry)))]
-      (ledger/update-namespace! n assoc :entries (mapv entry-for forms)))))
 
 ;;; Evaluating one form
 
@@ -140,9 +66,9 @@
         lost (tables/without (:names old {}) (:names new))
         changed (concat replaced new-faces rebound)
         publics-changed? (or (seq new-faces) (seq replaced) (not= (:defines old) (:defines new)))]
-    (retire! n lost)
+    (entries/retire! n lost)
     (swap! ledger update-in [:retired (ns-name n)] #(apply dissoc % (keys vars)))
-    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat changed (when publics-changed? [all-names]))))
+    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat changed (when publics-changed? [entries/all-names]))))
     (ledger/stamp! :touched (remove (set (:subjects new)) (:subjects old)))
     (boolean (or (seq changed) (seq lost)))))
 
@@ -159,7 +85,7 @@
         libraries (host/libraries)
         first-class (host/class-counter)
         restore-fixtures (keeping-fixtures n form)]
-    (undo! n old)
+    (entries/undo! n old)
     (run! host/unbind! (keys renewed))
     (host/show! n shown)
     (let [stop-observing (observing n form)
@@ -218,7 +144,7 @@
   (let [{:keys [index forms failure surprising?]} @state]
     (when-not (or failure (and surprising? (not-every? :text (subvec forms index))))
       (when-let [form (get forms (:index (swap! state skip-kept)))]
-        (when (= "effect" (:kind form)) (runtime/emit! {:line (:line form)}))
+        (when (or (not= "function" (:kind form)) (zero? (mod index 50))) (runtime/emit! {}))
         (host/attempt #(evaluate-form! @state form)
                       (fn [next-state]
                         (if-let [thrown (:error next-state)]
@@ -259,7 +185,7 @@
            table (host/table n)
            scratch (ledger/scratch n)
            given (tables/without (tables/without table (ledger/owned-table n)) scratch)
-           _ (line-up! n forms)
+           _ (entries/line-up! n forms)
            _ (ledger/update-namespace! n assoc :path path :layout layout)
            state (atom {:n n :ns n :forms forms :index 0 :scratch scratch :given given
                         :visible (tables/add host/blank-table given)
@@ -281,7 +207,7 @@
    (fn []
      (let [n (the-ns (symbol lib))
            scratch (ledger/scratch n)]
-       (line-up! n [])
+       (entries/line-up! n [])
        (host/keep! n (tables/add host/blank-table scratch))
        (host/mark-loaded! (ns-name n) false)
        (ledger/stamp! :stamps [(ledger/qualified n "")])
