@@ -33,12 +33,16 @@ async function onSample(call: ShownCall): Promise<void> {
   // The last paren is missing on purpose.
   const newForm =
     '(defn total [items]\n  (let [sum (reduce + (map line-total items))]\n    (if (>= sum 200) (* sum 0.9) sum))';
-  await call('clojure_read_forms', { filePath });
-  await call('clojure_evaluate_code', total);
-  await call('replace_top_level_form', { filePath, line: 7, targetLineText: '(defn total [items]', newForm });
-  await call('clojure_load_file', { filePath });
-  await call('clojure_evaluate_code', total);
   await call('clojure_run_tests');
+  await call('clojure_find', { symbol: 'shop.cart/total', context: 1 });
+  await call('clojure_evaluate_code', total);
+  await call('clojure_edit_files', { edits: [{ type: 'replace', filePath, name: 'total', newForm }] });
+  await call('clojure_load_file');
+  await call('clojure_evaluate_code', total);
+  // The check names the callers that a second parameter would break.
+  const patch = { type: 'patch', filePath, oldText: '[items]', newText: '[items rate]' };
+  await call('clojure_edit_files', { edits: [patch], dryRun: true });
+  await call('clojure_rename', { symbol: 'shop.cart/total', to: 'order-total', test: true });
 }
 
 /** Leaves the user's project served by the user's own daemon, with a REPL. */
