@@ -32,7 +32,7 @@ async function evaluation(home: Home) {
       (n) => succeeding(agent.evaluate(`(+ 1 ${n})`)),
       (n) => ask({ op: 'eval', session, code: `(+ 1 ${n})` }),
     );
-    faster('A small evaluation on the JVM', ours, peer, '8×');
+    faster('A small evaluation on the JVM', ours, peer, '10×');
     socket.destroy();
   } finally {
     await repl.stop();
@@ -91,7 +91,7 @@ async function start(home: Home) {
     warm.push(await timeToTools());
   }
   faster('Start the relay and list the tools', quantile(warm, 0.5), quantile(peer, 0.5), '2×');
-  faster('The same with no daemon', quantile(cold, 0.5), quantile(peer, 0.5), '0.67×');
+  faster('The same with no daemon', quantile(cold, 0.5), quantile(peer, 0.5), '1×');
 }
 
 /** The original's way: a transaction for each message, then a query and a transaction that trim to 1,000. */

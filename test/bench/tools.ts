@@ -13,6 +13,7 @@ function filesOf(scale) {
   return {
     'real.clj': sourceOfSize(200e3 * scale).text,
     'src/many.clj': `(ns many)\n${definitions(100 * scale)}`,
+    'src/users.clj': `(ns users (:require [many]))\n${repeat(100 * scale, (n) => `(defn g${n} [] (many/f0 ${n}))`).join('\n')}`,
     'test/many_test.clj': `(ns many-test (:require [clojure.test :refer :all]))\n${tests}`,
   };
 }
@@ -30,7 +31,10 @@ const CASES = {
   'Evaluate: an error 100 frames deep': (scale) => [
     ['clojure_evaluate_code', { code: `((fn f [n] (inc (if (zero? n) nil (f (dec n))))) ${100 * scale})` }, true],
   ],
-  'Load 100 functions': () => [['clojure_load_file', { filePath: 'src/many.clj' }]],
+  'Load a changed function of 100': (_, run) => [
+    edit({ type: 'replace', filePath: 'src/many.clj', name: 'f1', newForm: `(defn f1 [x] ${run})` }),
+    ['clojure_load_file', { filePath: 'src/many.clj' }],
+  ],
   'Run 20 tests': () => [['clojure_run_tests', {}]],
   'Start and interrupt': () => [
     ['clojure_evaluate_code', { code: '(Thread/sleep 60000)', background: true }],
@@ -67,6 +71,16 @@ const CASES = {
         overwrite: true,
       })),
     ),
+  ],
+  'Find 100 uses': () => [['clojure_find', { symbol: 'many/f0' }]],
+  'Check 200 functions': () => [['clojure_check', { paths: ['src'] }]],
+  'Rename 100 uses and undo': () => [
+    ['clojure_rename', { symbol: 'many/f0', to: 'first-one' }],
+    ['clojure_undo_edit', {}],
+  ],
+  'Move a var with 100 uses and undo': () => [
+    ['clojure_move', { symbols: ['many/f0'], to: 'few' }],
+    ['clojure_undo_edit', {}],
   ],
   'Repair a 10 KB form': (scale) => [
     ['clojure_balance_brackets', { text: `(do\n${definitions(330 * scale).replace(/^(?=.)/gm, '  ')}` }],
