@@ -90,6 +90,17 @@ describe.runIf(hasJvm())('with a Clojure and a ClojureScript REPL', () => {
     const reply = await it.agent.edit([edit], { test: true });
     const runs = [reply.tests, ...reply['tests-in-other-sessions']];
     // A ratio equals no float on the JVM.
-    expect(Object.fromEntries(runs.map((run) => [run['session-key'], run.summary.fail]))).toEqual({ clj: 1, cljs: 0 });
+    expect(Object.fromEntries(runs.map((run) => [run['session-key'], run.status]))).toEqual({
+      clj: 'failed',
+      cljs: 'ok',
+    });
+  });
+
+  test("a test whose var names no real file is placed in its namespace's", async () => {
+    const code = `(alter-meta! #'halves assoc :file "shop/price_test.cljs")`;
+    await it.agent.evaluate(code, { namespace: 'shop.price-test', replSessionKey: 'clj' });
+    const reply = await it.agent.call('clojure_run_tests', { replSessionKey: 'clj' });
+    expect(reply.failures).toMatchObject([{ file: 'test/shop/price_test.cljc', line: 2 }]);
+    expect(reply.isError).toBeFalsy();
   });
 });

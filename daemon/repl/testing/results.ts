@@ -90,7 +90,9 @@ export class Results {
   /** Failures are of one kind when they come from one assertion, or from one exception at one place. */
   private addFailure(reported: Reported): void {
     const { var: test, expected, thrown, diff, message, differsMore } = reported;
-    const path = reported.file && fileNamed(this.job, reported.file);
+    // shadow-cljs gives a var that was evaluated at the REPL a file that is made from its namespace's name.
+    const path =
+      reported.file && (fileNamed(this.job, reported.file) ?? this.sourceOf(test?.split('/')[0] ?? '')?.files[0]?.path);
     const line = reported.line ?? this.lineWithinTest(reported, path) ?? reported.testLine;
     const [frame] = thrown?.frames ?? [];
     const kinds = thrown

@@ -119,7 +119,8 @@ export const symbolInfo = defineTool({
   name: 'clojure_symbol_info',
   title: 'Look up a symbol',
   referenceName: 'clojure-symbol',
-  description: 'Doc, arglists, location or source of a var, class or namespace. Project symbols need no REPL.',
+  description:
+    'Doc, arglists, location or source of a var, record, protocol or namespace. Project symbols need no REPL.',
   effect: 'reads',
   input: z.object({
     clojureSymbol,

@@ -19,7 +19,9 @@ export async function test(call: Call, session: Session, options: JobOptions, se
   });
   const summary = report.summary as Summary | undefined;
   const printed = `${report.stdout as string}${report.stderr as string}`;
-  if (report.status !== 'ok' || summary!.fail + summary!.error > 0 || printed.length <= MAX_GREEN_OUTPUT) return report;
+  if (report.status !== 'ok') return report;
+  if (summary!.fail + summary!.error > 0) return { ...report, status: 'failed' };
+  if (printed.length <= MAX_GREEN_OUTPUT) return report;
   const notes = (report.notes as string[]).filter((note) => !note.startsWith('Output was cut'));
   return { ...report, stdout: '', stderr: '', notes: [...notes, 'What they printed is in clojure_repl_output_log.'] };
 }
@@ -49,7 +51,7 @@ export const runTests = defineTool({
   returns:
     '`summary: {test, pass, fail, error}`, `failures: [{var, file, line, expected, actual, diff, message, count, also}]`, ' +
     '`unlisted`, `reloaded`, and the fields of an evaluation. A file that does not load counts as an error, and is a failure ' +
-    'with `error` and `not-run`. At a deadline, `running` names the test. Failing tests do not set `isError`.',
+    'with `error` and `not-run`. At a deadline, `running` names the test. Failing tests give `status: failed`, and do not set `isError`.',
   async run(input, call) {
     if (input.namespaces?.length && input.vars?.length)
       throw new Failure('Both namespaces and vars are given.', 'Give one of them.');
