@@ -164,7 +164,9 @@ describe.each(REPLS)('on %s', (kind, start) => {
     const { tests } = await it.agent.edit([{ type: 'patch', filePath: 'src/left.cljc', oldText: '2', newText: '1' }], {
       test: true,
     });
-    expect(tests).toMatchObject({ status: 'ok', reloaded: ['src/left.cljc'], summary: { test: 2, fail: 0 } });
+    // The edited file goes without saying.
+    expect(tests).not.toHaveProperty('reloaded');
+    expect(tests.summary).toMatchObject({ test: 2, pass: 2, fail: 0 });
     expect((await run({ namespaces, only: 'failed' })).notes).toEqual(['No test has failed.']);
   });
 

@@ -6,7 +6,7 @@ export const startQuickJvm = (dir) => startJvm(dir, ['-XX:TieredStopAtLevel=1'])
 export const REPLS = [['nbb', startNbb], ...(hasJvm() ? [['jvm', startQuickJvm] as const] : [])] as const;
 
 export function verdictOf({ status, summary, failures = [], text }) {
-  if (status !== 'ok') return text;
+  if (status !== 'ok' && status !== 'failed') return text;
   if (failures.some(({ error }) => error)) return 'does not load';
   return summary.fail + summary.error > 0 ? 'fails' : 'passes';
 }

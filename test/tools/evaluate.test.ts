@@ -32,8 +32,6 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
   'on %s',
   (_, startRepl) => {
     const it = served(FILES, startRepl);
-    // nbb knows only the line of the test.
-    const lineOf = (deftest, assertion) => (startRepl === startNbb ? deftest : assertion);
 
     test.each([
       ['(count {:a 1\n:b 2})', '2'],
@@ -193,14 +191,14 @@ describe.each([['nbb', startNbb], ...(hasJvm() ? [['the JVM', startJvm] as const
         {
           var: 'shop.cart-test/is-wrong',
           file: 'test/shop/cart_test.cljc',
-          line: lineOf(6, 8),
+          line: 8,
           expected: '(= 5 (cart/twice 2))',
           actual: '(not (= 5 4))',
           message: 'sums: off by one',
         },
         expect.objectContaining({
           var: 'shop.cart-test/throws',
-          line: lineOf(9, 10),
+          line: 10,
           actual: expect.stringContaining('no stock'),
         }),
       ]);
