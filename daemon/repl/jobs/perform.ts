@@ -13,7 +13,7 @@ export interface Task {
 }
 
 export interface Report extends Record<string, unknown> {
-  status: 'ok' | 'error' | 'interrupted' | 'running';
+  status: 'ok' | 'failed' | 'error' | 'interrupted' | 'running';
   result?: string;
   error?: string;
 }
