@@ -80,6 +80,12 @@ export const CASES: Case[] = [
   ),
 
   row('a dispatch function changes', MULTI, [['a', 'fee :kind', 'fee :type']], 'fails'),
+  row(
+    'the first of two defmultis changes',
+    a(`${FEES}\n(defmulti fee :type)\n(defn f [] (fee {:kind :card}))`),
+    [['a', 'fee :kind', 'fee :type']],
+    'fails',
+  ),
   row('a method is deleted', MULTI, [['a', '(defmethod fee :card [_] 1)', '']], 'fails'),
   row('a method gets another dispatch value', MULTI, [['a', 'fee :card', 'fee :cash']], 'fails'),
   row(

@@ -213,6 +213,10 @@ export class FormByForm {
       () => job.progress(),
     );
     this.learn(news);
+    // New bodies for functions bring nothing that the plan has not foreseen.
+    const isAsPlanned = !failure && reached === source.forms.length && news.stamps.length + news.touched.length === 0;
+    if (isAsPlanned && [...due].every(({ form }) => form.kind === 'function') && !this.found.linksDirectly)
+      ledger.settled.set(source, ledger.turn);
     if (value !== undefined && reached === source.forms.length) result.value = value;
     return failure && this.troubleAt(source.forms[reached]!, failure);
   }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { CORE, type Context, type Definition, type FormFacts, type Site } from '../../clojure/analysis/facts';
 import { stringValue } from '../../clojure/analysis/nodes';
 import { formsIn, treeOf, visitNodes, withoutMeta } from '../../clojure/syntax/tree';
-import { type Mention, mentionsOf } from './mentions';
+import { type Mention, mentionsOf, namespaceOfKey } from './mentions';
 
 /**
  * A `header` sets up names, as `ns` and `require` do. Loading a `function` (or macro, or test) runs none of its code.
@@ -22,6 +22,8 @@ export interface Traits {
   defines: string[];
   sure: string[];
   mentions: Mention[];
+  /** The namespaces of its mentions. */
+  uses: string[];
   isOnce: boolean;
   /** It sets a flag of the compiler for the rest of its file. */
   isFlag: boolean;
@@ -81,6 +83,12 @@ function fileNamesIn(source: string): string[] {
   return names;
 }
 
+function mentionsIn(facts: FormFacts, context?: Context): Pick<Traits, 'mentions' | 'uses'> {
+  const mentions = mentionsOf(facts, context);
+  const uses = new Set(mentions.filter(({ role }) => role !== 'name').map(({ key }) => namespaceOfKey(key)));
+  return { mentions, uses: [...uses] };
+}
+
 const known = new WeakMap<FormFacts, Traits>();
 
 /** `context` is that of the file that loads this one as a part of its namespace. */
@@ -97,12 +105,12 @@ export function traitsOf(facts: FormFacts, context?: Context): Traits {
       label: labelOf(facts, definitions),
       defines: names(definitions),
       sure: names(definitions.filter(({ kind, site }) => kind !== 'guess' && !site.within && kind !== 'constructor')),
-      mentions: mentionsOf(facts),
+      ...mentionsIn(facts),
       isOnce: definitions.some(({ definer }) => definer === `${CORE}/defonce`),
       isFlag: kind === 'effect' && /^(#\?\(\S+\s+)?\(set! \*/.test(facts.source),
       fileNames: kind === 'header' ? [] : fileNamesIn(facts.source),
     };
     known.set(facts, traits);
   }
-  return context ? { ...traits, mentions: mentionsOf(facts, context) } : traits;
+  return context ? { ...traits, ...mentionsIn(facts, context) } : traits;
 }

@@ -26,9 +26,10 @@ export function addTo<Key, Value>(map: Map<Key, Value[]>, key: Key, value: Value
 
 export const isKept = ({ form, entry }: Node): boolean => entry?.id === form.id;
 
-export const namesOf = (node: Node): string[] => [
-  ...new Set([...(node.entry?.defines ?? []), ...(isKept(node) && !node.entry!.stale ? [] : node.form.defines)]),
-];
+export function namesOf(node: Node): string[] {
+  const seen = node.entry?.defines ?? [];
+  return isKept(node) && !node.entry!.stale ? seen : [...new Set([...seen, ...node.form.defines])];
+}
 
 function match(source: Source, held: Held | undefined): Matched {
   const ids = new Set(source.forms.map(({ id }) => id));

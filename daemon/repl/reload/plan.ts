@@ -24,6 +24,9 @@ function firstPlaces(names: string[][]): Map<string, number> {
 
 /** Forms that no longer have the same things above them, because something has moved, come or gone. */
 function displaced({ name: namespace }: Source, nodes: Node[], entries: Entry[]): Node[] {
+  const isInPlace = (node: Node): boolean =>
+    node.entry === entries[node.index] && namesOf(node).length === (node.entry?.defines?.length ?? 0);
+  if (nodes.length === entries.length && nodes.every(isInPlace)) return [];
   const oldPlaces = new Map(entries.map((entry, place) => [entry, place]));
   const before = firstPlaces(entries.map(({ defines = [] }) => defines.map((name) => `${namespace}/${name}`)));
   const now = firstPlaces(nodes.map((node) => namesOf(node).map((name) => `${namespace}/${name}`)));
@@ -36,7 +39,10 @@ function displaced({ name: namespace }: Source, nodes: Node[], entries: Entry[])
       firstBelow[form.kind] = Math.min(firstBelow[form.kind], place);
     const seesOther = (key: string): boolean =>
       (before.get(key) ?? Infinity) <= place !== (now.get(key) ?? Infinity) <= index;
-    return hasRisen || form.mentions.some(({ key, role }) => role !== 'name' && seesOther(key));
+    // Of two `defmulti` forms for one name, only the first counts.
+    const own = `${namespace}/${form.defines[0]}`;
+    const hasBecomeFirst = form.kind === 'multi' && before.get(own) !== place && now.get(own) === index;
+    return hasRisen || hasBecomeFirst || form.mentions.some(({ key, role }) => role !== 'name' && seesOther(key));
   });
 }
 

@@ -5,7 +5,6 @@ import type { Analysis, Context, FormFacts, Platform } from '../../clojure/analy
 import { Lines } from '../../clojure/syntax/lines';
 import type { SourceFile } from '../../project/model/source-file';
 import { digestOf, type Form, isAtLoad, traitsOf } from './forms';
-import { namespaceOfKey } from './mentions';
 
 export interface Source {
   name: string;
@@ -66,17 +65,13 @@ class Builder {
       if (this.addParts(facts, file, context ?? facts.before)) continue;
       const traits = traitsOf(facts, context);
       const id = this.idOf(traits.digest, flags + traits.fileNames.map((read) => this.stampOf(read)).join(''));
-      source.forms.push({
-        ...traits,
-        id,
-        path: file.path,
-        file: name,
-        ...lines.position(start),
-        end: lines.lineAt(end),
-      });
+      const { line, column } = lines.position(start);
+      source.forms.push(
+        Object.assign({ id, path: file.path, file: name, line, column, end: lines.lineAt(end) }, traits),
+      );
       if (traits.isFlag && !facts.source.includes('*warn-on-')) flags += traits.digest;
       for (const required of facts.requires.filter(isAtLoad)) if (required.loads) this.addRequire(required.namespace);
-      for (const { key, role } of traits.mentions) if (role !== 'name') source.uses.add(namespaceOfKey(key));
+      for (const used of traits.uses) source.uses.add(used);
     }
   }
 

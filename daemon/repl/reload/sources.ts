@@ -23,8 +23,10 @@ export class Sources {
   private readonly subprojects: string[];
 
   static async of(job: Job): Promise<Sources> {
-    const { classPath, startedAt = job.project.openedAt } = await job.facts();
     const progress = (message: string): void => job.progress(message);
+    // The class path is seldom news, so the files are read while the REPL is asked.
+    const [facts] = await Promise.all([job.facts(), job.project.index({ progress })]);
+    const { classPath, startedAt = job.project.openedAt } = facts;
     const index = await job.project.index({ classPath: classPath.length > 0 ? classPath : undefined, progress });
     return new Sources(job, index, classPath.map(realPathOrSame), startedAt);
   }

@@ -55,6 +55,7 @@ export class Takings {
     if (node.form.facts.isPartial) return graph.nodesAbove(node).some((other) => this.isNewer(other));
     const mayCallClosures = (kind === 'value' || kind === 'effect') && holds !== 'wiring' && holds !== 'resource';
     const ran = mentions.filter(({ runs }) => runs === 'at-load' || (runs === 'either' && mayCallClosures));
+    if (ran.length === 0) return false;
     const targets = ran.filter(({ role }) => role === 'target').flatMap(({ key }) => graph.providersOf(key));
     if (targets.some((target) => this.isNewer(target))) return true;
     if (isStateful(node)) return this.reachesNewer(ran, probablyCalled);

@@ -42,9 +42,8 @@
 (defn- drop-entries!
   "Takes back the forms that the files no longer have."
   [n gone?]
-  (doseq [index (reverse (range (count (ledger/entries n))))
-          :let [entry (get (ledger/entries n) index)]
-          :when (gone? entry)]
+  (doseq [index (reverse (keep-indexed #(when (gone? %2) %1) (ledger/entries n)))
+          :let [entry (get (ledger/entries n) index)]]
     (undo! n entry)
     (retire! n (:names entry))
     (ledger/stamp! :touched (:subjects entry))
@@ -72,7 +71,8 @@
           moved (into {} (mapcat #(move-vars! (former %) (:line %))) forms)
           entry-for (fn [form]
                       (let [{:keys [id stale seen] :as entry} (former form)
-                            entry (assoc entry :line (:line form) :seen (merge seen (select-keys moved (keys seen))))]
+                            seen (reduce-kv (fn [seen v sighting] (assoc seen v (get moved v sighting))) seen seen)
+                            entry (assoc entry :line (:line form) :seen seen)]
                         (if (:text form)
                           (-> (merge entry (select-keys form [:id :label :kind :file]))
                               (assoc :stale (if (or (= :changed stale) (not= id (:id form))) :changed :due))

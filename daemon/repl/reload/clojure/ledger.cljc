@@ -62,7 +62,10 @@
   (str n "/" sym))
 
 (defn owned-table [n]
-  (reduce tables/add host/blank-table (map :names (entries n))))
+  (reduce #(tables/add %1 (:names %2)) host/blank-table (entries n)))
+
+(defn unowned-table [n]
+  (tables/without (host/table n) (owned-table n)))
 
 (defn own-file? [n]
   (let [files (set (map :file (entries n)))]
@@ -70,10 +73,10 @@
 
 (defn scratch
   "What the namespace has that no form of its files made, apart from the vars that other files put there."
-  [n]
-  (let [own? (own-file? n)]
-    (tables/select (tables/without (host/table n) (owned-table n))
-                   (fn [_ x] (or (not (host/own-var? n x)) (host/typed-in? x own?))))))
+  ([n] (scratch n (unowned-table n)))
+  ([n unowned]
+   (let [own? (delay (own-file? n))]
+     (tables/select unowned (fn [_ x] (or (not (host/own-var? n x)) (host/typed-in? x @own?)))))))
 
 ;;; Vars
 

@@ -128,14 +128,15 @@
 (defn- skip-kept
   "Moves on to the next form that is due."
   [{:keys [n forms] :as load}]
-  (let [entries (ledger/entries n)]
-    (loop [{:keys [index visible]} load
-           current-ns (:ns load)]
-      (if (and (< index (count forms)) (not (:text (forms index))))
-        (let [entry (entries index)]
-          (recur {:index (inc index) :visible (tables/add visible (:names entry))} (:ns entry n)))
-        (cond-> (assoc load :index index :visible visible :ns current-ns)
-          (not= index (:index load)) (dissoc :value))))))
+  (let [from (:index load)
+        to (+ from (count (take-while (complement :text) (subvec forms from))))
+        kept (subvec (ledger/entries n) from to)]
+    (cond (empty? kept) load
+          (= to (count forms)) (assoc load :index to :value nil)
+          :else (assoc load
+                       :index to
+                       :ns (:ns (peek kept) n)
+                       :visible (reduce #(tables/add %1 (:names %2)) (:visible load) kept)))))
 
 (defn- step!
   "Evaluates the next form that is due, and gives whether to go on. When names have changed their meaning, the daemon
@@ -162,7 +163,8 @@
 (defn- finish! [{:keys [n forms index failure scratch given hidden value]}]
   (doseq [[other vars] hidden :when (seq vars)]
     (host/keep! other (tables/add {:names vars} (host/table other))))
-  (host/keep! n (reduce tables/add scratch [given (ledger/owned-table n)]))
+  (let [owned (ledger/owned-table n)]
+    (host/keep! n (tables/add owned (tables/without (tables/add scratch given) owned))))
   (effects/rescan! n)
   (let [whole? (or (and (= index (count forms)) (not failure)) (get-in @ledger [:namespaces (ns-name n) :whole?]))]
     (ledger/update-namespace! n assoc :whole? whole?)
@@ -183,8 +185,9 @@
      (let [n (create-ns (symbol lib))
            forms (vec forms)
            table (host/table n)
-           scratch (ledger/scratch n)
-           given (tables/without (tables/without table (ledger/owned-table n)) scratch)
+           unowned (ledger/unowned-table n)
+           scratch (ledger/scratch n unowned)
+           given (tables/without unowned scratch)
            _ (entries/line-up! n forms)
            _ (ledger/update-namespace! n assoc :path path :layout layout)
            state (atom {:n n :ns n :forms forms :index 0 :scratch scratch :given given

@@ -3,7 +3,10 @@
   (:require [calva-bd.host :as host]))
 
 (defn add [table more]
-  (merge-with merge table more))
+  (reduce-kv (fn [result kind entries]
+               (assoc result kind (if-let [known (get result kind)] (reduce-kv assoc known entries) entries)))
+             table
+             more))
 
 (defn- keep-entries [table keep?]
   (reduce-kv (fn [result kind entries]
@@ -27,7 +30,12 @@
 (defn without
   "The entries of `table` whose symbols `other` lacks."
   [table other]
-  (keep-entries table (fn [kind sym _] (not (contains? (get other kind) sym)))))
+  (reduce-kv (fn [result kind entries]
+               (let [others (get other kind)
+                     left (reduce-kv (fn [left sym x] (if (contains? others sym) left (assoc left sym x))) {} entries)]
+                 (if (seq left) (assoc result kind left) result)))
+             {}
+             table))
 
 (defn symbols [table]
   (mapcat keys (vals table)))

@@ -55,7 +55,7 @@
   "`guarded` names multimethods and protocols whose every method should come from one of the `required` namespaces."
   [namespaces selectors {:keys [guarded required]}]
   (let [namespaces (mapv with-interns namespaces)
-        guards (vec (strays guarded required))
+        guards (when (seq guarded) (vec (strays guarded required)))
         remove-guards! (fn [] (effects/undo! (filter #(identical? (:new %) (effects/current %)) guards)))
         with-scratch #(assoc % :scratch (mapcat :scratch namespaces))]
     ;; Loading the runner may have replaced it.
