@@ -52,7 +52,7 @@ export class CalvaBridge {
     return this.calva;
   }
 
-  private sessions(): messages.CalvaSession[] {
+  private sessions(): messages.ListedSession[] {
     const repl = this.api()?.repl;
     if (repl?.listSessions) return repl.listSessions();
     const replSessionKey = repl?.currentSessionKey();

@@ -31,6 +31,13 @@ test('no files import each other in a circle, types included', () => {
   expect(circles).toEqual([]);
 });
 
+test('an exported type name has one meaning', () => {
+  const names = sources.flatMap(
+    (file) => readFileSync(join(ROOT, file), 'utf8').match(/(?<=^export (?:interface|type|class) )\w+/gm) ?? [],
+  );
+  expect(names.filter((name, i) => names.indexOf(name) !== i)).toEqual([]);
+});
+
 test.each([
   ['daemon/edit/a.ts', '../project/project', true],
   ['daemon/edit/a.ts', '../tools/tool', false],

@@ -1,14 +1,14 @@
 // Gets an authenticated connection to a folder's MCP server.
 import { connect, type Socket } from 'node:net';
+import { type Daemon, unlessFrozen } from '../../protocol/client/connect';
 import type { Link } from '../../protocol/client/link';
 import { Failure } from '../../protocol/failure';
 import { type Caller, Introduce, type Place, Serve, type Served } from '../../protocol/messages/daemon';
-import { readSecret } from '../../protocol/transport/address';
-import { type Daemon, unlessFrozen } from '../../protocol/client/connect';
-import type { Introduction } from './stand-in';
 import { before, within } from '../../protocol/platform/time';
+import { readSecret } from '../../protocol/transport/address';
 import { greet, MAX_HANDSHAKE_BYTES } from '../../protocol/transport/handshake';
 import { type LineReader, readLines } from '../../protocol/transport/lines';
+import type { Introduction } from './stand-in';
 
 const ANSWER_MS = 10_000;
 const ATTEMPTS = 3;
@@ -49,12 +49,12 @@ export interface FolderSocket {
 }
 
 /** The daemon is well, but will not serve this client as things are. */
-export class Refused extends Failure {}
+export class NotServed extends Failure {}
 
 async function serve(daemon: Daemon, place: Place, caller: Caller): Promise<Served> {
   const request = daemon.rpc.sendRequest(Serve, { place, clientId: caller.id, pid: process.pid });
   return unlessFrozen(daemon, request).catch((error: { data?: { error: string; remedy?: string } }) => {
-    throw error.data ? new Refused(error.data.error, error.data.remedy) : (error as Error);
+    throw error.data ? new NotServed(error.data.error, error.data.remedy) : (error as Error);
   });
 }
 
@@ -80,7 +80,7 @@ async function withDaemon<T>(link: Link, work: (daemon: Daemon) => Promise<T>): 
     try {
       return await work(daemon);
     } catch (error) {
-      if (error instanceof Refused) throw error;
+      if (error instanceof NotServed) throw error;
       // A daemon that was on its way out has a successor to ask.
       await within(50, daemon.closed, () => undefined);
       if (!daemon.socket.destroyed || attempt === ATTEMPTS) throw error;

@@ -5,7 +5,7 @@ import { PULSE_MS, requirePulse } from '../../protocol/client/connect';
 import { Link } from '../../protocol/client/link';
 import { explain, Failure } from '../../protocol/failure';
 import type { Place } from '../../protocol/messages/daemon';
-import { askIntroduction, type FolderSocket, openFolderSocket, Refused } from './folder-socket';
+import { askIntroduction, type FolderSocket, NotServed, openFolderSocket } from './folder-socket';
 import { Roots } from './roots';
 import { introduceProblem, standIn, unknownMethod } from './stand-in';
 import { encode, type Id, isRequest, listenToClient, type Message, type Received, refusal, tellClient } from './stdio';
@@ -115,7 +115,7 @@ export class Relay {
     this.owed++;
     const version = requests.find(({ message }) => message.method === 'initialize')?.message.params?.protocolVersion;
     const introduction =
-      problem === undefined || problem instanceof Refused
+      problem === undefined || problem instanceof NotServed
         ? await askIntroduction(this.link, version).catch(introduceProblem)
         : introduceProblem(problem);
     for (const { message } of requests) this.answer(message, standIn(message, introduction, problem));
@@ -140,7 +140,7 @@ export class Relay {
       const waiting = this.backlog.splice(0).filter(({ message }) => isRequest(message));
       if (waiting.length > 0) console.error(`calva-bd: ${explain(error)}`);
       // What the daemon has refused is asked again only when the client wants something.
-      if (!(error instanceof Refused)) this.retry = setTimeout(() => this.proceed(), RETRY_MS);
+      if (!(error instanceof NotServed)) this.retry = setTimeout(() => this.proceed(), RETRY_MS);
       await this.answerInstead(waiting, error);
       this.exitIfDone();
     }

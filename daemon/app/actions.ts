@@ -80,7 +80,7 @@ export type Effect =
   | { type: 'stop-repls'; folder: string };
 
 /** What effects resolve to. The others resolve to nothing. */
-export interface Results {
+export interface EffectResults {
   'look-for-clojure': boolean;
   listen: [port: number, portFileProblem?: string];
   'start-repl': Address;
@@ -88,7 +88,7 @@ export interface Results {
   'await-repl-end': string;
 }
 
-export type ResultOf<E extends Effect> = E['type'] extends keyof Results ? Results[E['type']] : void;
+export type ResultOf<E extends Effect> = E['type'] extends keyof EffectResults ? EffectResults[E['type']] : void;
 
 /** Those of `Keys` under which `T` has a `Value`. */
 type Holding<T, Keys, Value> = Keys extends keyof T ? (T[Keys] extends Value ? Keys : never) : never;

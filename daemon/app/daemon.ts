@@ -1,5 +1,5 @@
 import { LOG_LEVELS } from '../../protocol/settings';
-import { type DaemonAction, type Effect, review, type Decision } from './actions';
+import { type DaemonAction, type Decision, type Effect, review } from './actions';
 import { type Db, isHeld } from './db';
 
 const isWanted = (db: Db): boolean =>

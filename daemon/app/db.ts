@@ -14,7 +14,7 @@ export interface Remembered {
   windowSettings?: Partial<Settings>;
 }
 
-export type Server =
+export type ServerState =
   | { state: 'off' }
   | { state: 'starting' }
   | { state: 'listening'; port: number; problem?: string }
@@ -25,7 +25,7 @@ export type Launch =
   { state: 'starting' } | { state: 'running'; address: Address } | { state: 'ended'; problem: string };
 
 export interface Folder {
-  server: Server;
+  server: ServerState;
   launches: Partial<Record<ReplKind, Launch>>;
   /** Looked up only when a window would start the server by itself. */
   hasClojure?: boolean;

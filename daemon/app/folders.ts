@@ -1,4 +1,4 @@
-import { type FolderAction, review, setting, type Decision } from './actions';
+import { type Decision, type FolderAction, review, setting } from './actions';
 import { type Db, isHeld, newFolder, remembering, withFolder, without } from './db';
 import { resumptions } from './launches';
 import { resolveSettings } from './settings';

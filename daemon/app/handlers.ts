@@ -2,10 +2,10 @@ import type {
   Action,
   ClientAction,
   DaemonAction,
+  Decision,
   FolderAction,
   LaunchAction,
   ServerAction,
-  Decision,
   WindowAction,
 } from './actions';
 import { handleDaemon } from './daemon';

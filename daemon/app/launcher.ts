@@ -3,7 +3,7 @@ import type { Environment, ReplKind } from '../../protocol/messages/daemon';
 import { endsWithin } from '../../protocol/platform/time';
 import type { Launcher, Start } from '../repl/launch/launcher';
 import type { ReplProcess } from '../repl/launch/process';
-import { type Recipe, recipeFor, type Wish } from '../repl/launch/recipe';
+import { type LaunchRequest, type Recipe, recipeFor } from '../repl/launch/recipe';
 import { Secret } from './actions';
 import type { Launch } from './db';
 import type { Runtime } from './runtime';
@@ -25,7 +25,7 @@ export class FolderLauncher implements Launcher {
       .map(({ recipe }) => ({ recipe, isStarting: this.launch(recipe.kind)?.state === 'starting' }));
   }
 
-  async start(wish: Wish): Promise<ReplKind> {
+  async start(wish: LaunchRequest): Promise<ReplKind> {
     const { folder, runtime } = this;
     const replaces = this.own().some(({ recipe }) => recipe.kind === wish.kind);
     const kept = runtime.store.db.remembered[folder]?.up?.repls?.find(({ kind }) => kind === (wish.kind ?? kind));

@@ -1,5 +1,5 @@
 // Windows and MCP clients: those who hold folders open.
-import { type ClientAction, review, type Decision, type WindowAction } from './actions';
+import { type ClientAction, type Decision, review, type WindowAction } from './actions';
 import { type Db, foldersOf, without } from './db';
 
 export function handleWindow(db: Db, action: WindowAction): Decision {

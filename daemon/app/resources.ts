@@ -3,14 +3,14 @@ import type { ReplKind } from '../../protocol/messages/daemon';
 import type { Journal } from '../edit/journal';
 import type { Window } from '../editor/window';
 import type { ReplProcess } from '../repl/launch/process';
-import type { Results } from './actions';
+import type { EffectResults } from './actions';
 import type { Activity } from './activity';
 import type { StateFile } from './state-file';
 import type { Workspace } from './workspace';
 
 /** A folder's MCP server. */
 export interface Listener {
-  listen(ports: number[]): Promise<Results['listen']>;
+  listen(ports: number[]): Promise<EffectResults['listen']>;
   announceLists(): void;
   close(): void;
 }

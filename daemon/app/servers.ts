@@ -1,4 +1,4 @@
-import { review, type ServerAction, type Decision } from './actions';
+import { type Decision, review, type ServerAction } from './actions';
 import { clientsOf, type Db, remembering, windowsOf, withFolder } from './db';
 import { nth, result } from './store';
 

@@ -8,13 +8,13 @@ import type { Rulings } from '../clojure/edit/mending';
 import { Habits } from '../clojure/repair/habits';
 import { requireWritable } from '../project/disk';
 import { requireText } from '../project/documents';
-import { planEdits } from './planning';
-import { vetoesOf } from './veto';
 import { habitsOf } from '../project/habits';
 import { pathOrFileOf } from '../project/locations';
 import { Slices } from '../support/slices';
 import type { EditContext } from './context';
 import { type PlannedFile, plannedFile } from './planned';
+import { planEdits } from './planning';
+import { vetoesOf } from './veto';
 
 const HABITS_MS = 10_000;
 const MAX_FILES_WITH_HABITS = 20;

@@ -24,7 +24,7 @@ const MAX_LISTED = 50;
 type Listed = Diagnostic & { file?: string };
 
 /** The added diagnostics, or words that say why there is no list. */
-export type Verdict = (Listed | string)[] | string;
+export type AddedDiagnostics = (Listed | string)[] | string;
 
 /** The findings, or why there are none to be had. */
 export type Checked = Finding[] | string;
@@ -88,7 +88,11 @@ function merged(linted: Diagnostic[], findings: Finding[]): Listed[] {
 
 const listed = ({ line, message }: Finding): Listed => ({ line, severity: 'error', message });
 
-function verdictOf(all: Listed[], unchecked: string | undefined, linted: Diagnostic[] | string | undefined): Verdict {
+function verdictOf(
+  all: Listed[],
+  unchecked: string | undefined,
+  linted: Diagnostic[] | string | undefined,
+): AddedDiagnostics {
   if (all.length > MAX_LISTED)
     return [...all.slice(0, MAX_LISTED), `${all.length - MAX_LISTED} more: run clojure_check`];
   if (all.length > 0) return all;
@@ -102,7 +106,7 @@ export async function verdictsOf(
   files: PlannedFile[],
   checked: Checked,
   dryRun: boolean,
-): Promise<Map<PlannedFile, Verdict>> {
+): Promise<Map<PlannedFile, AddedDiagnostics>> {
   const changed = files.filter(isChanged);
   const deadline = Date.now() + LINT_MS;
   const fromEditors = await Promise.all(
@@ -114,7 +118,7 @@ export async function verdictsOf(
     if (!own.get(finding.path)?.push(finding))
       elsewhere.push({ file: context.project.display(finding.path), ...listed(finding) });
   }
-  const verdicts = new Map<PlannedFile, Verdict>();
+  const verdicts = new Map<PlannedFile, AddedDiagnostics>();
   for (const [i, file] of changed.entries()) {
     const { path } = file.document;
     const linted = await lint(context, file, fromEditors[i]!, deadline);

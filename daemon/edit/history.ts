@@ -3,10 +3,10 @@ import { Failure } from '../../protocol/failure';
 import type { EditSummary, ShownEdit } from '../../protocol/messages/edits';
 import { isInside } from '../../protocol/platform/files';
 import { displayPath } from '../project/access';
+import { Slices } from '../support/slices';
 import { diffOf } from './hunks';
 import type { Journal } from './journal';
 import type { EditRecord, Heading } from './record';
-import { Slices } from '../support/slices';
 
 const MAX_DIFF_LENGTH = 4_000_000;
 

@@ -1,5 +1,5 @@
 // An agent edits the same few files again and again, so their last outlines are kept for a while.
-import type { Source } from '../clojure/edit/address';
+import type { OutlinedText } from '../clojure/edit/address';
 import { outlining } from '../clojure/syntax/outline';
 import type { Steps } from '../clojure/syntax/steps';
 import { Recent } from '../support/recent';
@@ -8,25 +8,25 @@ import { Recent } from '../support/recent';
 export const MAX_FORM = 250_000;
 const MAX_FORMS = 30_000;
 
-const kept = new Recent<{ text: string; outline: () => Source }>(4_000_000);
+const kept = new Recent<{ text: string; outline: () => OutlinedText }>(4_000_000);
 
 /** The outline is worked out by `settleOutline`, or when it is next asked for. */
-export function keepOutline(path: string, text: string, outline: () => Source): void {
+export function keepOutline(path: string, text: string, outline: () => OutlinedText): void {
   kept.set(path, { text, outline }, text.length);
 }
 
-export function settleOutline(path: string): Source | undefined {
+export function settleOutline(path: string): OutlinedText | undefined {
   const source = kept.get(path)?.outline();
   if (source) keep(path, source);
   return source;
 }
 
 /** By itself, as the function that made it holds on to the outline before it. */
-const keep = (path: string, source: Source): void =>
+const keep = (path: string, source: OutlinedText): void =>
   kept.set(path, { text: source.text, outline: () => source }, source.text.length);
 
 /** Undefined for a text with so many forms, or so large a one, that work on it would hold up other calls. */
-export function* outlineOf(path: string, text: string): Steps<Source | undefined> {
+export function* outlineOf(path: string, text: string): Steps<OutlinedText | undefined> {
   if (kept.get(path)?.text === text) return settleOutline(path);
   const source = { text, ...(yield* outlining(text)) };
   const { entries, errors } = source;

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { PLAN_BUNDLE } from '../../protocol/client/bundles';
 import { codeOf, Failure } from '../../protocol/failure';
-import type { Source } from '../clojure/edit/address';
+import type { OutlinedText } from '../clojure/edit/address';
 import type { Edit } from '../clojure/edit/edit';
 import { checkSplices, type FileOutcome, type FileTask, planFile, type SpliceTask } from '../clojure/edit/file-plan';
 import { HabitsWanted } from '../clojure/edit/mending';
 import type { Habits } from '../clojure/repair/habits';
+import { Slices } from '../support/slices';
 import { withFiles } from './locks';
 import { MAX_FORM, outlineOf } from './outlines';
 import type { PlanRequest } from './plan-worker';
-import { Slices } from '../support/slices';
 
 /** One form is read without a pause, and one of this size takes some 20 ms. */
 const MAX_IN_PROCESS = 2_000_000;
@@ -38,7 +38,12 @@ const inWorker = (request: PlanRequest): Promise<FileOutcome> => withFiles([PLAN
 const textsIn = (edit: Edit): string[] => Object.values(edit).filter((value) => typeof value === 'string');
 
 /** Undefined when the work on this text belongs in the worker. */
-async function modestOutline(path: string, text: string, added: string[], slices: Slices): Promise<Source | undefined> {
+async function modestOutline(
+  path: string,
+  text: string,
+  added: string[],
+  slices: Slices,
+): Promise<OutlinedText | undefined> {
   const isLight = added.reduce((size, code) => size + code.length, 0) <= MAX_FORM;
   return isLight && text.length <= MAX_IN_PROCESS ? slices.run(outlineOf(path, text)) : undefined;
 }

@@ -1,10 +1,10 @@
 // What an agent is told about the files of a batch. It has its own code already, so that is not sent back.
 import { linesOf } from '../clojure/edit/address';
+import { Slices } from '../support/slices';
 import type { EditContext } from './context';
-import { type Checked, type Verdict, verdictsOf } from './diagnostics';
+import { type AddedDiagnostics, type Checked, verdictsOf } from './diagnostics';
 import { diffOf, hunksOf } from './hunks';
 import type { PlannedFile } from './planned';
-import { Slices } from '../support/slices';
 import { isChanged } from './write';
 
 const MAX_LISTED_RANGES = 20;
@@ -17,7 +17,7 @@ export interface FileReport {
   edits: { index: number; lines: string; count?: number; repair: string[] }[];
   diff?: string;
   saved?: boolean;
-  diagnostics?: Verdict;
+  diagnostics?: AddedDiagnostics;
   note: string;
 }
 

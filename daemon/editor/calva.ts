@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Failure } from '../../protocol/failure';
-import type { CalvaMessage, CalvaSession, CalvaState } from '../../protocol/messages/calva';
+import type { CalvaMessage, CalvaState, ListedSession } from '../../protocol/messages/calva';
 import type { WindowFacts } from '../../protocol/messages/window';
 import { innermost, isInside, realPathOrSame } from '../../protocol/platform/files';
 import { isSpareFolder } from './spare-folder';
@@ -22,7 +22,7 @@ export class CalvaConnection {
   private readonly ender = new AbortController();
   readonly ended = this.ender.signal;
 
-  constructor(public session: CalvaSession) {}
+  constructor(public session: ListedSession) {}
 
   get key(): string {
     return this.session.replSessionKey;
@@ -76,7 +76,7 @@ export class Calva {
   }
 
   /** Takes Calva's list of sessions, and gives their connections. */
-  update(sessions: CalvaSession[]): CalvaConnection[] {
+  update(sessions: ListedSession[]): CalvaConnection[] {
     const current = sessions.map((row) => {
       const session = { ...row, projectRoot: resolveRoot(row.projectRoot, this.folders()) };
       const known = this.connections.get(session.replSessionKey);

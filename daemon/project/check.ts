@@ -14,7 +14,7 @@ import type { Project } from './project';
 const PROGRESS_EVERY_MS = 1000;
 
 /** A file that does not exist has no text. */
-export interface TextChange {
+export interface ChangedFile {
   path: string;
   before: string | undefined;
   after: string | undefined;
@@ -84,7 +84,7 @@ export async function findingsIn(
 }
 
 /** What the changes add, in any file. They may be written already, later, or never. */
-export async function findingsAdded(project: Project, changes: readonly TextChange[]): Promise<Finding[]> {
+export async function findingsAdded(project: Project, changes: readonly ChangedFile[]): Promise<Finding[]> {
   const index = await project.index();
   const withSide = async (base: ProjectIndex, side: 'before' | 'after'): Promise<ProjectIndex> => {
     const differing = changes.filter((change) => base.file(change.path)?.text !== change[side]);

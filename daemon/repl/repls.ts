@@ -2,8 +2,8 @@
 import { extname } from 'node:path';
 import { Failure } from '../../protocol/failure';
 import type { OutputMessage } from '../../protocol/messages/daemon';
-import { within } from '../../protocol/platform/time';
 import { innermost } from '../../protocol/platform/files';
+import { within } from '../../protocol/platform/time';
 import type { Window } from '../editor/window';
 import type { Project } from '../project/project';
 import type { Dialect } from './dialects/dialect';

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { balanceBrackets } from './edit/balance-brackets';
 import { editFiles } from './edit/edit-files';
+import { move } from './edit/move';
+import { rename } from './edit/rename';
 import { insertForm, replaceForm } from './edit/single-edit';
 import { undoEdit } from './edit/undo-edit';
 import { check } from './project/check';
@@ -17,8 +19,6 @@ import { outputLog } from './repl/output-log';
 import { runTests } from './repl/run-tests';
 import { startRepl } from './repl/start-repl';
 import type { Tool } from './tool';
-import { move } from './edit/move';
-import { rename } from './edit/rename';
 
 export const TOOLS: Tool[] = [
   evaluateCode,

@@ -9,7 +9,7 @@ export interface CalvaRuntime {
   lastActivity?: number;
 }
 
-export interface CalvaSession {
+export interface ListedSession {
   replSessionKey: string;
   /** A URI, an absolute path or a relative one, which in a multi-root window starts with a folder's name. */
   projectRoot?: string;
@@ -27,7 +27,7 @@ export interface SessionEvent {
 }
 
 export interface CalvaState {
-  sessions: CalvaSession[];
+  sessions: ListedSession[];
   /** Calva's debugger has stopped at a breakpoint. */
   isDebugging: boolean;
   /** What changed, from a Calva that tells. */
@@ -79,9 +79,9 @@ export interface OutputBatch {
 export const CalvaChanged = new NotificationType<CalvaState>('calva/changed');
 export const OutputLogged = new NotificationType<OutputBatch>('window/output');
 
-export const ListSessions = request<object, CalvaSession[]>('calva/listSessions');
+export const ListSessions = request<object, ListedSession[]>('calva/listSessions');
 /** Null from a Calva that knows no runtimes. */
-export const ListRuntimes = request<object, CalvaSession[] | null>('calva/listRuntimes');
+export const ListRuntimes = request<object, ListedSession[] | null>('calva/listRuntimes');
 export const Evaluate = request<CalvaEvaluation, CalvaResult>('calva/evaluate');
 /** These two give null when Calva is too old to look anything up, or finds no entry. */
 export const SymbolInfo = request<{ symbol: string; sessionKey: string; ns: string }, Record<string, unknown> | null>(

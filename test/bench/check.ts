@@ -1,5 +1,5 @@
 // The check: cold, at scale, and as a part of an edit.
-import { onPath, clojureClasspath } from '../support/needs';
+import { clojureClasspath, onPath } from '../support/needs';
 import { type Home, run, write } from '../support/product';
 import { sourceOfSize, TARGET, target } from './inputs';
 import { coldCall, LIBRARIES, projectOfSize } from './large-project';

@@ -4,8 +4,8 @@
  * `--history` takes the edits from the projects' git commits.
  */
 import { execFileSync } from 'node:child_process';
-import { Habits } from '../../daemon/clojure/repair/habits';
 import { readdirSync } from 'node:fs';
+import { Habits } from '../../daemon/clojure/repair/habits';
 import { read } from '../../daemon/clojure/syntax/reader';
 import { applySplices } from '../../daemon/clojure/syntax/splice';
 import { heldOutLibraries, sourcesOf } from '../support/corpus';

@@ -2,11 +2,11 @@ import { analyseFile } from '../../daemon/clojure/analysis/analyse';
 import { Resolver } from '../../daemon/clojure/analysis/resolver';
 import { findingAdded } from '../../daemon/clojure/check/added';
 import { Checker } from '../../daemon/clojure/check/check';
-import type { CheckedFile, Codebase } from '../../daemon/clojure/check/finding';
+import type { CheckedFile, Snapshot } from '../../daemon/clojure/check/finding';
 import { finish } from '../../daemon/clojure/syntax/steps';
 
 /** A project in memory, with its sources under `src`. An undefined text removes a file of `base`. */
-export function codebaseOf(texts: Record<string, string | undefined>, base?: Codebase): Codebase {
+export function codebaseOf(texts: Record<string, string | undefined>, base?: Snapshot): Snapshot {
   const byPath = new Map<string, CheckedFile>(base?.files.map((file) => [file.path, file]));
   for (const [path, text] of Object.entries(texts)) {
     if (text === undefined) byPath.delete(path);
@@ -23,10 +23,10 @@ export function codebaseOf(texts: Record<string, string | undefined>, base?: Cod
   };
 }
 
-export function findingsOf(codebase: Codebase, files = codebase.files) {
+export function findingsOf(codebase: Snapshot, files = codebase.files) {
   const checker = new Checker(codebase);
   return files.flatMap((file) => finish(checker.checking(file)));
 }
 
-export const findingsAddedBy = (base: Codebase, texts: Record<string, string | undefined>) =>
+export const findingsAddedBy = (base: Snapshot, texts: Record<string, string | undefined>) =>
   finish(findingAdded(base, codebaseOf(texts, base), Object.keys(texts)));

@@ -1,7 +1,7 @@
 // Seeds misspellings and wrong arities into working code. The places come from the tree, not from what the check
 // takes for plain code, so those inside macros count too.
 import { SPECIAL_FORMS, standardVar } from '../../daemon/clojure/analysis/standard';
-import type { Codebase } from '../../daemon/clojure/check/finding';
+import type { Snapshot } from '../../daemon/clojure/check/finding';
 import { formsIn, type Node, treeOf, visitNodes } from '../../daemon/clojure/syntax/tree';
 import { findingsAddedBy } from './codebase';
 import { seeded } from './slips';
@@ -42,7 +42,7 @@ function misspelt(word: string, random: (bound: number) => number) {
 }
 
 /** Every place where a fault can be seeded, as a function that makes it. */
-function placesIn(codebase: Codebase, random: (bound: number) => number) {
+function placesIn(codebase: Snapshot, random: (bound: number) => number) {
   const places = { misspelling: [] as any[], arity: [] as any[] };
   for (const { path, analyses } of codebase.files) {
     const { text, forms, context, namespace } = analyses[0]!;
@@ -86,7 +86,7 @@ function placesIn(codebase: Codebase, random: (bound: number) => number) {
 }
 
 /** Seeds `count` faults of each kind, one at a time, and says for each whether the check found it. */
-export function seedFaults(codebase: Codebase, count: number, seed = 1) {
+export function seedFaults(codebase: Snapshot, count: number, seed = 1) {
   const random = seeded(seed);
   return Object.entries(placesIn(codebase, random)).flatMap(([kind, places]) =>
     Array.from({ length: places.length > 0 ? count : 0 }, () => places[random(places.length)]())

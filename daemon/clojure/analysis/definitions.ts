@@ -5,12 +5,12 @@ import type { Arity, Definition, Site } from './facts';
 import { keywordMeaning } from './names';
 import { spanOf, stringValue, valueAfter } from './nodes';
 import { bodySite, opaqueSite, siteWith } from './site';
-import type { Call, Handler, Walker } from './walker';
+import type { Handler, MacroCall, Walker } from './walker';
 
 /** Defines the symbol that `written` is, with what its metadata, a docstring and an attribute map say. */
 export function defineName(
   walker: Walker,
-  call: Call,
+  call: MacroCall,
   written: Node | undefined,
   { kind, owner, arities }: Pick<Definition, 'kind' | 'owner' | 'arities'>,
   preamble: Node[] = [],
@@ -49,7 +49,7 @@ function splitPreamble(forms: Node[]): [preamble: Node[], rest: Node[]] {
   return [forms.slice(0, length), forms.slice(length)];
 }
 
-function defineFunction(walker: Walker, call: Call, kind: 'function' | 'macro', site: Site): void {
+function defineFunction(walker: Walker, call: MacroCall, kind: 'function' | 'macro', site: Site): void {
   const [name, ...forms] = withoutSchemas(walker, call.args, call.site);
   const [preamble, tail] = splitPreamble(forms);
   const definition = defineName(walker, call, name, { kind }, preamble);

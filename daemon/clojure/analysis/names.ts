@@ -11,6 +11,9 @@ export const canonical = (namespace: string): string => (namespace === 'cljs.cor
 /** The Java package of a namespace's records and types. */
 export const packageOf = (namespace: string): string => namespace.replaceAll('-', '_');
 
+/** Where a namespace's file lies below a source root, without its ending. */
+export const pathOfNamespace = (namespace: string): string => packageOf(namespace).replaceAll('.', '/');
+
 export const endsInClassName = (name: string): boolean => /(?:^|\.)\p{Lu}[^.]*$/u.test(name);
 
 function classMeaning(written: string, { imports, namespace, platform }: Context): Meaning {

@@ -4,7 +4,7 @@ import type { Context, Site } from './facts';
 import { addImport, addLibrary, addLibspec, type Clause, type Draft, emptyContext } from './libspecs';
 import { redraft, referCore, unquoted } from './libspecs';
 import { spanOf, stringValue, valueAfter } from './nodes';
-import type { Call, Handler, Walker } from './walker';
+import type { Handler, MacroCall, Walker } from './walker';
 
 function addLoads(walker: Walker, kind: 'load' | 'load-file', paths: Node[], site: Site): void {
   for (const node of paths) {
@@ -13,7 +13,7 @@ function addLoads(walker: Walker, kind: 'load' | 'load-file', paths: Node[], sit
   }
 }
 
-function enter(walker: Walker, { form, site }: Call, kind: 'ns' | 'in-ns', name: Node, doc?: Node): Draft {
+function enter(walker: Walker, { form, site }: MacroCall, kind: 'ns' | 'in-ns', name: Node, doc?: Node): Draft {
   const previous = walker.context;
   if (!site.inComment) {
     const text = doc?.tag === 'string' ? stringValue(doc) : undefined;

@@ -5,7 +5,7 @@ import { defineName } from './definitions';
 import type { Arity, Site, Usage } from './facts';
 import { spanOf } from './nodes';
 import { bodySite, closureSite } from './site';
-import type { Call, Handler, Walker } from './walker';
+import type { Handler, MacroCall, Walker } from './walker';
 
 /** Drops options such as `:load-ns true`. */
 const withoutOptions = (forms: Node[]): Node[] =>
@@ -24,7 +24,7 @@ function useType(walker: Walker, written: Node | undefined, site: Site): Usage |
   return isWord && walker.context.platform === 'cljs' ? undefined : walker.use(node, site, 'value');
 }
 
-function addExtension(walker: Walker, { form, head }: Call, target: Usage | undefined, dispatch: string): void {
+function addExtension(walker: Walker, { form, head }: MacroCall, target: Usage | undefined, dispatch: string): void {
   const definer = `${head.namespace}/${head.name}`;
   if (target) walker.extensions.push({ ...spanOf(form), kind: 'protocol', definer, target, dispatch });
 }
@@ -42,7 +42,7 @@ function walkMethod(walker: Walker, method: Node, protocol: Usage | undefined, s
 }
 
 /** Walks protocols, each followed by its methods. */
-function walkImplementations(walker: Walker, call: Call, specs: Node[], type: string, inMethods: Site): void {
+function walkImplementations(walker: Walker, call: MacroCall, specs: Node[], type: string, inMethods: Site): void {
   let protocol: Usage | undefined;
   for (const spec of withoutOptions(specs)) {
     if (isMethod(walker, spec)) walkMethod(walker, spec, protocol, inMethods);

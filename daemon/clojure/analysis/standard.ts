@@ -1,7 +1,7 @@
 /** What the language's own namespaces define. `bin/dev/standard-vars.ts` writes the table from real runtimes. */
 import { jvmName } from '../syntax/macros';
-import { CLOJURESCRIPT_ONLY } from './standard-cljs';
 import { type Arity, CORE, type Platform } from './facts';
+import { CLOJURESCRIPT_ONLY } from './standard-cljs';
 import generated from './standard-vars.json';
 
 export interface StandardVar {

@@ -1,5 +1,5 @@
 /** Walks one top-level form as code, and collects its facts. What each macro means is left to a handler. */
-import { looksDefining, type Shape, shapeIn, shapeOf } from '../syntax/macros';
+import { looksDefining, type MacroShape, shapeIn, shapeOf } from '../syntax/macros';
 import { type Node, splitName, visitNodes } from '../syntax/tree';
 import type { Context, Definition, Extension, Import, LintAs, Load } from './facts';
 import type { NamespaceForm, Require, Site, Usage } from './facts';
@@ -12,20 +12,20 @@ import { standardVar } from './standard';
 const MAX_DEPTH = 250;
 
 /** A list whose head is a known macro. */
-export interface Call {
+export interface MacroCall {
   form: Node;
   head: Usage;
   args: Node[];
   site: Site;
 }
 
-export type Handler = (walker: Walker, call: Call) => void;
+export type Handler = (walker: Walker, call: MacroCall) => void;
 
 export interface WalkOptions {
   lintAs: LintAs;
   vocabulary: Vocabulary;
   /** What a call of a macro that the table lacks stands for, where that can be told. */
-  expand?: (call: Call) => Node | undefined;
+  expand?: (call: MacroCall) => Node | undefined;
 }
 
 type Defined = Pick<Definition, 'kind'> & Partial<Definition>;
@@ -45,7 +45,7 @@ export class Walker {
   constructor(
     readonly source: string,
     public context: Context,
-    private readonly handlers: Record<Shape, Handler>,
+    private readonly handlers: Record<MacroShape, Handler>,
     private readonly options: WalkOptions,
   ) {}
 
@@ -115,7 +115,7 @@ export class Walker {
     return this.record(node, { kind: 'namespace', namespace: name, name, via: 'full' }, site, role);
   }
 
-  define({ form, head, site }: Call, name: Node, details: Defined): Definition {
+  define({ form, head, site }: MacroCall, name: Node, details: Defined): Definition {
     const definition: Definition = {
       start: form.start,
       end: form.end,
@@ -157,7 +157,7 @@ export class Walker {
     }
   }
 
-  shapeOfHead({ kind, namespace, name }: Usage): Shape | undefined {
+  shapeOfHead({ kind, namespace, name }: Usage): MacroShape | undefined {
     if (kind !== 'var') return 'code';
     const { lintAs } = this.options;
     const model = lintAs.size > 0 ? lintAs.get(`${namespace}/${name}`) : undefined;
@@ -180,7 +180,7 @@ export class Walker {
     else this.walkUnknownCall({ form, head, args, site });
   }
 
-  private walkUnknownCall(call: Call): void {
+  private walkUnknownCall(call: MacroCall): void {
     const expansion = this.options.expand?.(call);
     if (expansion) return this.walk(expansion, call.site);
     const { head, args, site } = call;

@@ -2,8 +2,8 @@
 import type { AnalysedForm, Analysis, Definition } from '../analysis/facts';
 import { formAt } from '../analysis/usages';
 import type { Steps } from '../syntax/steps';
-import { Checker, type Selection } from './check';
-import type { Codebase, Finding } from './finding';
+import { Checker, type FormFilter } from './check';
+import type { Finding, Snapshot } from './finding';
 
 /** The forms between those that both versions start with and those that both end with. */
 function differing(before: readonly AnalysedForm[], after: readonly AnalysedForm[]): [AnalysedForm[], AnalysedForm[]] {
@@ -84,7 +84,7 @@ const identityOf = ({ kind, subject, message }: Finding): string =>
   `${kind} ${kind === 'wrong-arity' ? message.split(',')[0] : subject}`;
 
 /** `paths` are those that differ between the two. It yields between forms. */
-export function* findingAdded(old: Codebase, now: Codebase, paths: readonly string[]): Steps<Finding[]> {
+export function* findingAdded(old: Snapshot, now: Snapshot, paths: readonly string[]): Steps<Finding[]> {
   const impact: Impact = { forms: new Set(), names: new Set(), removed: new Set() };
   for (const path of paths) {
     const [before, after] = [old.file(path)?.analyses ?? [], now.file(path)?.analyses ?? []];
@@ -95,7 +95,7 @@ export function* findingAdded(old: Codebase, now: Codebase, paths: readonly stri
     }
   }
   const { forms, names, removed } = impact;
-  const isSelected: Selection = (form) =>
+  const isSelected: FormFilter = (form) =>
     forms.has(form) || (names.size > 0 && form.facts.usages.some(({ name }) => names.has(name)));
   const oldChecker = new Checker(old, { removed: new Set(), reshaped: names });
   const checker = new Checker(now, { removed, reshaped: names });

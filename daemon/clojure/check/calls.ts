@@ -5,7 +5,7 @@ import { acceptsArity } from '../analysis/standard';
 import { withoutMeta } from '../syntax/tree';
 import { doubtAbout, isArgumentOfUnknown, isWrittenOnce, parentOf } from './doubt';
 import type { Problem } from './finding';
-import { altersPrivacy, linesOf, type Place, problemAt } from './place';
+import { altersPrivacy, linesOf, type CheckedForm, problemAt } from './place';
 
 const exactly = (...counts: number[]): Arity[] => counts.map((fixed) => ({ fixed, variadic: false, parameters: '' }));
 
@@ -34,7 +34,7 @@ function describe(arities: Arity[]): string {
 }
 
 /** Whether a macro around the usage may have made a local of its name. */
-const mayBeBound = (place: Place, usage: Usage): boolean =>
+const mayBeBound = (place: CheckedForm, usage: Usage): boolean =>
   !usage.written.includes('/') &&
   place.form.facts.usages.some(
     ({ written, role, start }) =>
@@ -48,7 +48,7 @@ function isInThreading({ site }: Usage): boolean {
 }
 
 /** Whether a list that a macro may get is surely a call with the arguments that it shows. */
-function isPlainCall(place: Place, usage: Usage, arities: Arity[]): boolean {
+function isPlainCall(place: CheckedForm, usage: Usage, arities: Arity[]): boolean {
   const doubt = doubtAbout(place, usage);
   if (doubt === 'none') return true;
   const list = parentOf(place, usage.start);
@@ -63,7 +63,7 @@ function isPlainCall(place: Place, usage: Usage, arities: Arity[]): boolean {
   return isInFunction || !isArgumentOfUnknown(place, usage, list.start);
 }
 
-export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Problem | undefined {
+export function wrongArity(place: CheckedForm, usage: Usage, arities: Arity[]): Problem | undefined {
   const { arity, written, site } = usage;
   if (arity === undefined || acceptsArity(arities, arity) || site.assertion === 'throws') return undefined;
   // `(Widget.)` makes an object, whatever `Widget` is.
@@ -73,7 +73,7 @@ export function wrongArity(place: Place, usage: Usage, arities: Arity[]): Proble
   return problemAt(place, usage, 'wrong-arity', `${written} is called with ${count}, and takes ${describe(arities)}.`);
 }
 
-export function privateVar(place: Place, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
+export function privateVar(place: CheckedForm, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
   const { namespace, name } = definitions[0]!;
   if (namespace === usage.site.context.namespace || usage.role === 'var-quote') return undefined;
   // ClojureScript's compiler lets a private var be referred.
@@ -86,20 +86,20 @@ export function privateVar(place: Place, usage: Usage, definitions: readonly Def
 }
 
 /** A var that is declared may get its value at run time, so this is said only when the edit took its definition. */
-export function onlyDeclared(place: Place, usage: Usage, { namespace, name }: VarName): Problem | undefined {
+export function onlyDeclared(place: CheckedForm, usage: Usage, { namespace, name }: VarName): Problem | undefined {
   if (!place.knowledge.edit.removed.has(`${namespace}/${name}`) || doubtAbout(place, usage) === 'data')
     return undefined;
   return problemAt(place, usage, 'unresolved-var', `${usage.written} is declared, but no longer defined.`);
 }
 
-export function macroAsValue(place: Place, usage: Usage): Problem | undefined {
+export function macroAsValue(place: CheckedForm, usage: Usage): Problem | undefined {
   const { role, written, site } = usage;
   // A ClojureScript macro may have a function of its name.
   if (role !== 'value' || site.context.platform === 'cljs' || doubtAbout(place, usage) !== 'none') return undefined;
   return problemAt(place, usage, 'macro-as-value', `${written} is a macro, so it cannot be passed as a value.`);
 }
 
-export function useBeforeDefinition(place: Place, usage: Usage, first: Definition): Problem | undefined {
+export function useBeforeDefinition(place: CheckedForm, usage: Usage, first: Definition): Problem | undefined {
   const { knowledge, analysis, form } = place;
   if (first.start < form.end || usage.role === 'hint' || usage.role === 'libspec') return undefined;
   const doubt = doubtAbout(place, usage);

@@ -5,11 +5,11 @@ import { formAt } from '../analysis/usages';
 import { foreignTokens } from '../syntax/foreign-tokens';
 import { read } from '../syntax/reader';
 import type { Steps } from '../syntax/steps';
-import type { CheckedFile, Codebase, Finding, Problem } from './finding';
-import { type Habits, habitsOf } from './habits';
+import type { CheckedFile, Finding, Problem, Snapshot } from './finding';
+import { habitsOf, type NameHabits } from './habits';
 import { type Edited, Knowledge } from './knowledge';
 import { Circles, misnamedFile } from './namespaces';
-import { linesOf, type Place } from './place';
+import { type CheckedForm, linesOf } from './place';
 import { checkForm } from './usage';
 
 /** These hold data, or code that a build tool reads in a way of its own. */
@@ -22,7 +22,7 @@ const PLACEHOLDER = /^\{\{[#^]?[\w./?-]+\}\}/;
 const MAX_FINDINGS = 1000;
 
 /** Which of a file's forms to check. */
-export type Selection = (form: AnalysedForm, analysis: Analysis) => boolean;
+export type FormFilter = (form: AnalysedForm, analysis: Analysis) => boolean;
 
 /** Whether a platform reads the name at `offset`. */
 function reads(analysis: Analysis, offset: number): boolean {
@@ -42,15 +42,15 @@ function isCode(path: string, analysis: Analysis): boolean {
 export class Checker {
   private readonly knowledge = new Map<Resolver, Knowledge>();
   private readonly circles = new Map<Knowledge, Circles>();
-  private habits: Habits | undefined;
+  private habits: NameHabits | undefined;
 
   constructor(
-    private readonly codebase: Codebase,
+    private readonly codebase: Snapshot,
     private readonly edit: Edited = { removed: new Set(), reshaped: new Set() },
   ) {}
 
   /** Yields after each form, so that the caller can let other work in. */
-  *checking(file: CheckedFile, isSelected: Selection = () => true): Steps<Finding[]> {
+  *checking(file: CheckedFile, isSelected: FormFilter = () => true): Steps<Finding[]> {
     const { path, analyses } = file;
     const [first] = analyses;
     if (!first) return [];
@@ -94,13 +94,13 @@ export class Checker {
   private knowledgeFor(path: string): Knowledge {
     const { codebase, edit } = this;
     const resolver = codebase.resolver(path);
-    const habits = (): Habits => (this.habits ??= habitsOf(codebase));
+    const habits = (): NameHabits => (this.habits ??= habitsOf(codebase));
     const knowledge = this.knowledge.get(resolver) ?? new Knowledge(codebase, resolver, edit, habits);
     this.knowledge.set(resolver, knowledge);
     return knowledge;
   }
 
-  private problemsIn(place: Place): Problem[] {
+  private problemsIn(place: CheckedForm): Problem[] {
     const { knowledge, path, analysis, form } = place;
     const problems = checkForm(place);
     if (analysis.namespace && formAt(analysis, analysis.namespace.start) === form) {

@@ -1,7 +1,7 @@
 /** How far the calls around a usage may change what it means. */
 import type { Usage } from '../analysis/facts';
 import { type Node, treeOf, visitNodes } from '../syntax/tree';
-import type { Place } from './place';
+import type { CheckedForm } from './place';
 
 /**
  * From least to most. `library` is a call whose source is not at hand, and that looks like a function's. A `macro` may
@@ -14,7 +14,7 @@ export type Doubt = (typeof DOUBTS)[number];
 const MACRO_NAME =
   /^>?def|^(?:with|when|if|for|do|let|fn|loop|try|cond|case|match|go)(?![a-z?])|(?:^|-)(?:let|fn|loop|case|match)\W*$|^[^\w<>]|>$|thread/;
 
-function doubtIn({ knowledge: { resolver } }: Place, head: Usage, { written }: Usage): Doubt {
+function doubtIn({ knowledge: { resolver } }: CheckedForm, head: Usage, { written }: Usage): Doubt {
   const callee = resolver.callee(head);
   if (callee === 'function') return 'none';
   if (callee === 'unknown') return MACRO_NAME.test(head.name) ? 'macro' : 'library';
@@ -24,7 +24,7 @@ function doubtIn({ knowledge: { resolver } }: Place, head: Usage, { written }: U
   return buildsCode && !source.includes(`'${written}`) ? 'macro' : 'data';
 }
 
-export function doubtAbout(place: Place, usage: Usage): Doubt {
+export function doubtAbout(place: CheckedForm, usage: Usage): Doubt {
   let level = 0;
   for (let head = usage.site.within; head; head = head.site.within) {
     level = Math.max(level, DOUBTS.indexOf(doubtIn(place, head, usage)));
@@ -32,10 +32,10 @@ export function doubtAbout(place: Place, usage: Usage): Doubt {
   return DOUBTS[level]!;
 }
 
-const layouts = new WeakMap<Place, Map<number, Node>>();
+const layouts = new WeakMap<CheckedForm, Map<number, Node>>();
 
 /** The collection around the node that starts at `offset`. */
-export function parentOf(place: Place, offset: number): Node | undefined {
+export function parentOf(place: CheckedForm, offset: number): Node | undefined {
   const { facts } = place.form;
   if (!layouts.has(place)) {
     const parents = new Map<number, Node>();
@@ -48,14 +48,14 @@ export function parentOf(place: Place, offset: number): Node | undefined {
   return layouts.get(place)!.get(offset);
 }
 
-export function listAround(place: Place, offset: number): Node | undefined {
+export function listAround(place: CheckedForm, offset: number): Node | undefined {
   let parent = parentOf(place, offset);
   while (parent && parent.tag !== 'list' && parent.tag !== 'fn') parent = parentOf(place, parent.start);
   return parent;
 }
 
 /** Whether the node at `offset` is itself an argument of the unknown call around `usage`, or in a vector or map that is. */
-export function isArgumentOfUnknown(place: Place, { site }: Usage, offset: number): boolean {
+export function isArgumentOfUnknown(place: CheckedForm, { site }: Usage, offset: number): boolean {
   const at = listAround(place, offset)?.children[0]?.start;
   return at !== undefined && at === site.within?.start && place.knowledge.resolver.callee(site.within) !== 'function';
 }

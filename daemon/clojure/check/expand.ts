@@ -5,7 +5,7 @@ import { symbolMeaning, Vocabulary } from '../analysis/names';
 import { readAs } from '../analysis/nodes';
 import type { Resolver } from '../analysis/resolver';
 import { acceptsArity, SPECIAL_FORMS } from '../analysis/standard';
-import type { Call } from '../analysis/walker';
+import type { MacroCall } from '../analysis/walker';
 import { type Node, treeOf, visitNodes, withoutMeta } from '../syntax/tree';
 
 /** These bound the work for one form, as a macro may call itself or repeat its arguments. */
@@ -114,7 +114,7 @@ export function expandedFacts(facts: FormFacts, { lintAs, platform }: Analysis, 
   let budget = MAX_GROWTH * facts.source.length;
   const spend = (value: Node): void => visitNodes(value, () => budget-- > 0);
 
-  const expand = ({ head, args }: Call): Node | undefined => {
+  const expand = ({ head, args }: MacroCall): Node | undefined => {
     const { namespace, name, definition: macro, analysis } = resolver.resolve(head);
     if (macro?.kind !== 'macro' || !macro.arities || macro.end - macro.start > MAX_TEMPLATE_LENGTH) return undefined;
     if (resolver.definitionsOf(namespace, name, platform).length > 1) return undefined;

@@ -36,7 +36,7 @@ export interface CheckedFile {
 }
 
 /** The project at one moment, as a check sees it. */
-export interface Codebase {
+export interface Snapshot {
   readonly files: readonly CheckedFile[];
   readonly roots: readonly { path: string; subproject: string }[];
   file(path: string): CheckedFile | undefined;

@@ -1,7 +1,7 @@
-import type { Codebase } from './finding';
+import type { Snapshot } from './finding';
 
 /** What the project's files do with names. */
-export interface Habits {
+export interface NameHabits {
   /** The namespaces that go by an alias, or whose name ends in it. */
   aliases: Map<string, Set<string>>;
   refers: Map<string, string>;
@@ -15,8 +15,8 @@ export interface Habits {
 
 export const stemOf = (path: string): string => path.replace(/^.*[/\\]|\.\w+$/g, '');
 
-export function habitsOf({ files }: Codebase): Habits {
-  const habits: Habits = {
+export function habitsOf({ files }: Snapshot): NameHabits {
+  const habits: NameHabits = {
     aliases: new Map(),
     refers: new Map(),
     imports: new Map(),

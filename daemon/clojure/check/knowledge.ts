@@ -1,9 +1,9 @@
 /** What the checks ask about the project. Answers are kept, so a changed project needs a new one. */
-import { type Analysis, CORE, type Context, type Platform, type Site } from '../analysis/facts';
+import { type Analysis, type Context, CORE, type Platform, type Site } from '../analysis/facts';
 import type { Resolver } from '../analysis/resolver';
 import { standardNamespaces, standardVars } from '../analysis/standard';
-import type { Codebase } from './finding';
-import { type Habits, stemOf } from './habits';
+import type { Snapshot } from './finding';
+import { type NameHabits, stemOf } from './habits';
 import { type Hidden, hiddenIn } from './hidden-names';
 import { isSlipOf } from './spelling';
 
@@ -23,10 +23,10 @@ export class Knowledge {
   private readonly near = new Map<string, string | undefined>();
 
   constructor(
-    readonly codebase: Codebase,
+    readonly codebase: Snapshot,
     readonly resolver: Resolver,
     readonly edit: Edited,
-    readonly habits: () => Habits,
+    readonly habits: () => NameHabits,
   ) {}
 
   isKnown(namespace: string, platform: Platform): boolean {

@@ -3,12 +3,12 @@ import type { Analysis, Platform, Require, Usage } from '../analysis/facts';
 import { packageOf } from '../analysis/names';
 import { standardNamespaces } from '../analysis/standard';
 import { didYouMean } from './advice';
-import type { CheckedFile, Codebase, Problem } from './finding';
+import type { CheckedFile, Problem, Snapshot } from './finding';
 import type { Knowledge } from './knowledge';
-import { type Place, problemAt } from './place';
+import { type CheckedForm, problemAt } from './place';
 
 /** Any other name may be a library's, so only one that the edit removed, or one slip from a known one, is reported. */
-export function unresolvedNamespace(place: Place, usage: Usage): Problem | undefined {
+export function unresolvedNamespace(place: CheckedForm, usage: Usage): Problem | undefined {
   const { knowledge, form } = place;
   const { name } = usage;
   if (knowledge.resolver.has(name) || standardNamespaces().includes(name)) return undefined;
@@ -80,7 +80,7 @@ const fileOf = (namespace: string, path: string): string =>
   packageOf(namespace).replaceAll('.', '/') + path.slice(path.lastIndexOf('.'));
 
 /** The file's path below each source root. A project's own directory is no root here, as scripts lie in it. */
-const belowRoots = ({ roots }: Codebase, path: string): string[] =>
+const belowRoots = ({ roots }: Snapshot, path: string): string[] =>
   roots
     .filter(
       (root) =>
@@ -88,7 +88,7 @@ const belowRoots = ({ roots }: Codebase, path: string): string[] =>
     )
     .map((root) => path.slice(root.path.length + 1).replaceAll('\\', '/'));
 
-const fitsItsName = (codebase: Codebase, path: string, { namespaces }: Analysis): boolean =>
+const fitsItsName = (codebase: Snapshot, path: string, { namespaces }: Analysis): boolean =>
   namespaces.some(({ name }) => belowRoots(codebase, path).includes(fileOf(name, path)));
 
 /** `require` looks for a namespace below the source roots, by its name. A file outside them is a script. */

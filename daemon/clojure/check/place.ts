@@ -4,14 +4,14 @@ import type { FindingKind, Problem } from './finding';
 import type { Knowledge } from './knowledge';
 
 /** The top-level form that is being checked. */
-export interface Place {
+export interface CheckedForm {
   knowledge: Knowledge;
   path: string;
   analysis: Analysis;
   form: AnalysedForm;
 }
 
-export const problemAt = ({ form }: Place, usage: Usage, kind: FindingKind, message: string): Problem => ({
+export const problemAt = ({ form }: CheckedForm, usage: Usage, kind: FindingKind, message: string): Problem => ({
   offset: form.start + usage.start,
   kind,
   subject: usage.written,
@@ -19,7 +19,7 @@ export const problemAt = ({ form }: Place, usage: Usage, kind: FindingKind, mess
 });
 
 /** A file may make another namespace's private vars public. */
-export const altersPrivacy = ({ analysis }: Place): boolean => /\((?:alter|reset)-meta! /.test(analysis.text);
+export const altersPrivacy = ({ analysis }: CheckedForm): boolean => /\((?:alter|reset)-meta! /.test(analysis.text);
 
 const lines = new WeakMap<Analysis, Lines>();
 

@@ -11,7 +11,7 @@ import { doubtAbout, isArgumentOfUnknown, isWrittenOnce, listAround, parentOf } 
 import type { Problem } from './finding';
 import { isBuiltFrom } from './hidden-names';
 import { wholeNamespaces } from './knowledge';
-import { altersPrivacy, type Place, problemAt } from './place';
+import { altersPrivacy, type CheckedForm, problemAt } from './place';
 import { isSlipOf, nearest } from './spelling';
 
 /** What a REPL, or Babashka, gives the `user` namespace. */
@@ -27,14 +27,14 @@ const WHOLLY_LISTED = /^clojure\.(?:string|set|walk|edn|data|zip)$/;
 
 type Visibility = 'defined' | 'unseen' | 'absent';
 
-function visibilityIn({ knowledge }: Place, files: readonly Analysis[], name: string): Visibility {
+function visibilityIn({ knowledge }: CheckedForm, files: readonly Analysis[], name: string): Visibility {
   const hidden = files.map((file) => knowledge.hiddenIn(file));
   if (hidden.some(({ names }) => names.has(name))) return 'defined';
   return hidden.some((each) => each.anything || isBuiltFrom(name, each)) ? 'unseen' : 'absent';
 }
 
 /** Whether a bare name or an alias may come from elsewhere than the file's text. */
-function ownVisibility(place: Place, { site }: Usage, name: string): Visibility {
+function ownVisibility(place: CheckedForm, { site }: Usage, name: string): Visibility {
   const { knowledge, analysis, path } = place;
   const { namespace, platform } = site.context;
   const isUser = namespace === 'user';
@@ -46,7 +46,7 @@ function ownVisibility(place: Place, { site }: Usage, name: string): Visibility 
   return visibility === 'absent' && isPart ? 'unseen' : visibility;
 }
 
-function bareVisibility(place: Place, usage: Usage): Visibility {
+function bareVisibility(place: CheckedForm, usage: Usage): Visibility {
   const { knowledge, analysis } = place;
   const { name, site, role } = usage;
   const { platform, aliases } = site.context;
@@ -68,7 +68,12 @@ function bareVisibility(place: Place, usage: Usage): Visibility {
   return all.includes('defined') ? 'defined' : all.includes('unseen') ? 'unseen' : 'absent';
 }
 
-function slipAmong({ analysis }: Place, usage: Usage, written: string, names: Iterable<string>): string | undefined {
+function slipAmong(
+  { analysis }: CheckedForm,
+  usage: Usage,
+  written: string,
+  names: Iterable<string>,
+): string | undefined {
   for (const name of names) {
     if (isSlipOf(written, name)) return isWrittenOnce(usage.written, analysis.text) ? name : undefined;
   }
@@ -76,7 +81,7 @@ function slipAmong({ analysis }: Place, usage: Usage, written: string, names: It
 }
 
 /** The names that a macro may have bound before a usage. */
-function* possibleLocals(place: Place, usage: Usage): Generator<string> {
+function* possibleLocals(place: CheckedForm, usage: Usage): Generator<string> {
   for (const { kind, via, role, start, name, site } of place.form.facts.usages) {
     const isCandidate = kind === 'var' && via === 'own' && role === 'value' && site.within && start < usage.start;
     if (isCandidate && parentOf(place, start)?.tag === 'vector') yield name;
@@ -84,7 +89,7 @@ function* possibleLocals(place: Place, usage: Usage): Generator<string> {
 }
 
 /** Whether a macro may take the usage for a name to bind or define. */
-function mayBeBinder(place: Place, usage: Usage): boolean {
+function mayBeBinder(place: CheckedForm, usage: Usage): boolean {
   if (usage.role === 'call') return false;
   const list = listAround(place, usage.start);
   if (!list) return true;
@@ -97,7 +102,7 @@ function mayBeBinder(place: Place, usage: Usage): boolean {
 }
 
 /** Libraries add assertions to `is`, such as `match?`, and so may the project. */
-function assertionVisibility({ knowledge, analysis }: Place, name: string): Visibility {
+function assertionVisibility({ knowledge, analysis }: CheckedForm, name: string): Visibility {
   if (knowledge.habits().assertions.has(name)) return 'defined';
   const hasLibrary = analysis.requires.some(
     ({ namespace }) => !knowledge.habits().namespaces.has(namespace) && !standardVars(namespace, analysis.platform),
@@ -105,7 +110,7 @@ function assertionVisibility({ knowledge, analysis }: Place, name: string): Visi
   return /^(?:thrown|match)/.test(name) || (hasLibrary && /[?=]/.test(name)) ? 'unseen' : 'absent';
 }
 
-export function unresolvedSymbol(place: Place, usage: Usage): Problem | undefined {
+export function unresolvedSymbol(place: CheckedForm, usage: Usage): Problem | undefined {
   const { knowledge, analysis, form } = place;
   const { name, site } = usage;
   const doubt = doubtAbout(place, usage);
@@ -127,7 +132,7 @@ export function unresolvedSymbol(place: Place, usage: Usage): Problem | undefine
   return problemAt(place, usage, 'unresolved-symbol', `Unresolved symbol ${name}.${advice}`);
 }
 
-export function unresolvedVar(place: Place, usage: Usage, { namespace, name }: Resolved): Problem | undefined {
+export function unresolvedVar(place: CheckedForm, usage: Usage, { namespace, name }: Resolved): Problem | undefined {
   const { knowledge } = place;
   const { platform } = usage.site.context;
   const wasRemoved = knowledge.edit.removed.has(`${namespace}/${name}`);
@@ -148,7 +153,7 @@ export function unresolvedVar(place: Place, usage: Usage, { namespace, name }: R
 }
 
 /** A qualifier that is neither an alias nor a namespace. One with a dot may be a library that something has loaded. */
-export function unresolvedAlias(place: Place, usage: Usage): Problem | undefined {
+export function unresolvedAlias(place: CheckedForm, usage: Usage): Problem | undefined {
   const { knowledge, analysis } = place;
   const { namespace: alias, name, site, kind } = usage;
   const contexts = [site.context, ...knowledge.resolver.sharedContexts(site.context)];

@@ -6,7 +6,7 @@ import { macroAsValue, onlyDeclared, privateVar, syntaxArities, useBeforeDefinit
 import { expandedFacts, NOWHERE } from './expand';
 import type { Problem } from './finding';
 import { unresolvedNamespace } from './namespaces';
-import type { Place } from './place';
+import type { CheckedForm } from './place';
 import { unresolvedAlias, unresolvedSymbol, unresolvedVar } from './unresolved';
 
 /** Each may take a search of its form and file, so one giant form is checked only this far. */
@@ -14,7 +14,7 @@ const MAX_SUSPECTS = 2000;
 
 const isLoaded = ({ site }: Definition): boolean => !site.inComment;
 
-function checkDefined(place: Place, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
+function checkDefined(place: CheckedForm, usage: Usage, definitions: readonly Definition[]): Problem | undefined {
   const { namespace, name } = definitions[0]!;
   const real = definitions.filter(({ kind }) => kind !== 'declare');
   // In ClojureScript a call goes to the macro of the function's name, if there is one.
@@ -36,7 +36,7 @@ function checkDefined(place: Place, usage: Usage, definitions: readonly Definiti
   );
 }
 
-function checkResolved(place: Place, usage: Usage, resolved: Resolved): Problem | undefined {
+function checkResolved(place: CheckedForm, usage: Usage, resolved: Resolved): Problem | undefined {
   const { knowledge, analysis } = place;
   const { namespace, name } = resolved;
   const { context } = usage.site;
@@ -70,7 +70,7 @@ function checkResolved(place: Place, usage: Usage, resolved: Resolved): Problem 
   return unresolvedVar(place, usage, resolved) ?? (isNamespace ? undefined : unresolvedAlias(place, usage));
 }
 
-function checkUsage(place: Place, usage: Usage): Problem | undefined {
+function checkUsage(place: CheckedForm, usage: Usage): Problem | undefined {
   const { knowledge } = place;
   const { kind, via, role, written, site } = usage;
   // The reader resolves a keyword's alias, whatever is around it.
@@ -98,7 +98,7 @@ function checkUsage(place: Place, usage: Usage): Problem | undefined {
 }
 
 /** Nearly every usage is plainly right, and needs neither the checks nor the expansion of its form's macros. */
-function isPlainlyRight({ knowledge, analysis, form }: Place, usage: Usage): boolean {
+function isPlainlyRight({ knowledge, analysis, form }: CheckedForm, usage: Usage): boolean {
   const { kind, via, role, arity, name, site } = usage;
   if (kind === 'keyword') return via !== 'full' || usage.written[1] !== ':';
   if (kind !== 'var') return kind === 'class' && via !== 'own';
@@ -114,9 +114,9 @@ function isPlainlyRight({ knowledge, analysis, form }: Place, usage: Usage): boo
   return isReachable && fits(definition.arities, definition.kind === 'macro');
 }
 
-export function checkForm(place: Place): Problem[] {
+export function checkForm(place: CheckedForm): Problem[] {
   const { knowledge, analysis, form } = place;
-  const check = (at: Place, usages: readonly Usage[]): Problem[] =>
+  const check = (at: CheckedForm, usages: readonly Usage[]): Problem[] =>
     usages.slice(0, MAX_SUSPECTS).flatMap((usage) => checkUsage(at, usage) ?? []);
   const suspects = form.facts.usages.filter((usage) => !isPlainlyRight(place, usage));
   if (!suspects.some(({ site }) => isInMacro(place, site))) return check(place, suspects);
@@ -128,7 +128,7 @@ export function checkForm(place: Place): Problem[] {
   );
 }
 
-function isInMacro({ knowledge: { resolver } }: Place, { within }: Site): boolean {
+function isInMacro({ knowledge: { resolver } }: CheckedForm, { within }: Site): boolean {
   for (let head = within; head; head = head.site.within) if (resolver.callee(head) === 'macro') return true;
   return false;
 }

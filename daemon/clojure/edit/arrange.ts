@@ -1,7 +1,7 @@
 /** Each change is laid out alone. This makes them fit together. */
 import { Failure } from '../../../protocol/failure';
 import type { Splice } from '../syntax/splice';
-import type { Source } from './address';
+import type { OutlinedText } from './address';
 import type { Change } from './change';
 import { endsInComment, inEndingsOf, lineEndAt, lineStartAt } from './code-text';
 
@@ -29,7 +29,7 @@ export function arranged(changes: Change[], refuse: (index: number, failure: Fai
 }
 
 /** Ends the line after a comment that would otherwise come to stand before code. */
-export function withCommentsEnded({ text }: Source, changes: Change[]): Change[] {
+export function withCommentsEnded({ text }: OutlinedText, changes: Change[]): Change[] {
   const isFollowed = (i: number): boolean => {
     for (let at = i; at < changes.length; at++) {
       const next = changes[at + 1];
@@ -46,7 +46,7 @@ export function withCommentsEnded({ text }: Source, changes: Change[]): Change[]
 }
 
 /** The last few characters of the text once the splices are made. */
-export function endingAfter({ text }: Source, splices: Splice[], length: number): string {
+export function endingAfter({ text }: OutlinedText, splices: Splice[], length: number): string {
   let [ending, kept] = ['', text.length];
   for (let i = splices.length - 1; i >= -1 && ending.length < length; i--) {
     const { start = 0, end = 0, text: added = '' } = splices[i] ?? {};
@@ -57,7 +57,7 @@ export function endingAfter({ text }: Source, splices: Splice[], length: number)
 }
 
 /** The splice without the whole lines at its start and end that it leaves as they are. */
-export function narrowed<Some extends Splice>(source: Pick<Source, 'text'>, splice: Some): Some {
+export function narrowed<Some extends Splice>(source: Pick<OutlinedText, 'text'>, splice: Some): Some {
   const [old, { text }] = [source.text.slice(splice.start, splice.end), splice];
   const most = Math.min(old.length, text.length);
   let same = 0;

@@ -1,9 +1,9 @@
 /** What the parts of a plan share. */
 import type { Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
-import type { Source } from './address';
+import type { OutlinedText } from './address';
 
-export interface Mended {
+export interface MendedCode {
   text: string;
   /** In words. Empty when the code read as it was. */
   repairs: string[];
@@ -22,11 +22,11 @@ export interface NewCode {
 export interface Planning {
   /** The file's path, whose ending tells its dialect. */
   name: string;
-  source: Source;
+  source: OutlinedText;
   /** How many lines off a target's line may be. */
   padding: number;
   /** Gives code that reads, or throws a Failure. */
-  mend(code: NewCode): Mended;
+  mend(code: NewCode): MendedCode;
 }
 
 /** A splice, and the edits that asked for it. */

@@ -2,12 +2,12 @@
 import { Char, classAt, lexemeAt, skipTrivia } from '../syntax/lexer';
 import type { Span } from '../syntax/reader';
 
-export interface Piece extends Span {
+export interface CodeSpan extends Span {
   isString: boolean;
 }
 
 /** The lexemes of `text`. What lies between them is whitespace and comments. An open string runs to the end. */
-export function* piecesOf(text: string): Generator<Piece> {
+export function* piecesOf(text: string): Generator<CodeSpan> {
   for (let start = skipTrivia(text, 0, text.length); start < text.length;) {
     const lexeme = lexemeAt(text, start, text.length);
     const end = lexeme.end < 0 ? text.length : lexeme.end;

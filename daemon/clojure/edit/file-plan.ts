@@ -3,7 +3,7 @@ import { Failure } from '../../../protocol/failure';
 import type { Habits } from '../repair/habits';
 import { describeError, read, type Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
-import { type Source, sourceOf } from './address';
+import { type OutlinedText, sourceOf } from './address';
 import { spliceBetween } from './arrange';
 import { countNewlines, inEndingsOf } from './code-text';
 import type { Edit, EditOf, Numbered } from './edit';
@@ -39,7 +39,7 @@ export interface FilePlan {
   /** What a new file would have to be called for its namespace to be found. */
   rightName?: string;
   /** The outline of the new text. */
-  outline?: () => Source;
+  outline?: () => OutlinedText;
 }
 
 export type FileOutcome = FilePlan | { bad: BadEdit[] };
@@ -74,18 +74,18 @@ function requireFewRepairs(edits: Edit[]): void {
 }
 
 /** For a file that has kept its namespace's dashes, the name by which Clojure would look for it. */
-function rightName(name: string, { entries }: Source): string | undefined {
+function rightName(name: string, { entries }: OutlinedText): string | undefined {
   const path = entries.find(({ head, parent }) => head === 'ns' && !parent)?.name?.replaceAll('.', '/');
   const ending = name.slice(name.lastIndexOf('.'));
   return path?.includes('-') && name.endsWith(path + ending) ? path.replaceAll('-', '_') + ending : undefined;
 }
 
 function planCreation(
-  old: Source | undefined,
+  old: OutlinedText | undefined,
   [create, second]: Numbered<EditOf<'create'>>[],
   name: string,
   { mend }: Mender,
-): { source: Source; placed: Placed } {
+): { source: OutlinedText; placed: Placed } {
   if (second) throw new Failure(`The batch creates ${name} twice.`, 'Keep one create edit.');
   if (old && !create!.overwrite) {
     throw new Failure(`${name} already exists.`, 'Edit its forms, or set overwrite to replace all of it.');
@@ -98,7 +98,11 @@ function planCreation(
 }
 
 /** `old` is undefined only if an edit creates the file. Without `habits`, code that does not read throws HabitsWanted. */
-export function* planFile(old: Source | undefined, task: FileTask, habits?: Habits): Generator<void, FileOutcome> {
+export function* planFile(
+  old: OutlinedText | undefined,
+  task: FileTask,
+  habits?: Habits,
+): Generator<void, FileOutcome> {
   const { name, edits, padding } = task;
   const mender = new Mender(task.rulings, habits);
   const creates = edits.filter((edit) => edit.type === 'create');
@@ -132,7 +136,7 @@ export function* planFile(old: Source | undefined, task: FileTask, habits?: Habi
   };
 }
 
-export function checkSplices(old: Source, { name, splices, targets }: SpliceTask): FileOutcome {
+export function checkSplices(old: OutlinedText, { name, splices, targets }: SpliceTask): FileOutcome {
   try {
     return { splices, placed: [], notes: [], outline: verify(name, old, splices, targets).source };
   } catch (error) {

@@ -2,13 +2,13 @@
 import type { Entry } from '../syntax/outline';
 import { children, read } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
-import { entryAcross, entryBefore, type Source, textOf } from './address';
+import { entryAcross, entryBefore, type OutlinedText, textOf } from './address';
 import { codeEnd, endsInComment, inEndingsOf, toLf } from './code-text';
 import { indented } from './indent';
 import { treeOfText } from './spelling';
 
 /** A splice of LF text, in the file's own line endings. */
-const splice = ({ text }: Source, start: number, end: number, added: string): Splice => ({
+const splice = ({ text }: OutlinedText, start: number, end: number, added: string): Splice => ({
   start,
   end,
   text: inEndingsOf(text, start, added),
@@ -28,7 +28,7 @@ export function startsWithHint(code: string): boolean {
 }
 
 /** The form together with the discarded hints to a linter that stand before it, and so apply to it. */
-export function withHints(source: Source, entry: Entry): Entry {
+export function withHints(source: OutlinedText, entry: Entry): Entry {
   let first = entry;
   while (!entry.discarded) {
     const previous = entryBefore(source, first.start);
@@ -48,7 +48,7 @@ interface Surroundings {
   endsLine: boolean;
 }
 
-function surroundings({ text, lines }: Source, entry: Entry): Surroundings {
+function surroundings({ text, lines }: OutlinedText, entry: Entry): Surroundings {
   const before = text.slice(lines.start(entry.line), entry.start);
   const after = text.slice(entry.end, lines.end(entry.endLine));
   return {
@@ -61,7 +61,7 @@ function surroundings({ text, lines }: Source, entry: Entry): Surroundings {
 }
 
 /** The first line of the comments that stand directly above the form, or the form's own line. */
-function topLine(source: Source, entry: Entry): number {
+function topLine(source: OutlinedText, entry: Entry): number {
   // A line that looks like a comment may be the end of the previous form's string.
   const isComment = (line: number): boolean =>
     /^\s*;/.test(source.lines.text(line)) && entryAcross(source, line) === entry.parent;
@@ -70,7 +70,7 @@ function topLine(source: Source, entry: Entry): number {
   return line;
 }
 
-export function replacement(source: Source, entry: Entry, newCode: string): Splice {
+export function replacement(source: OutlinedText, entry: Entry, newCode: string): Splice {
   const { text } = source;
   const old = textOf(source, entry);
   let { start, end } = entry;
@@ -91,7 +91,7 @@ export function replacement(source: Source, entry: Entry, newCode: string): Spli
   return splice(source, start, end, code);
 }
 
-export function insertion(source: Source, entry: Entry, newCode: string, position: 'before' | 'after'): Splice {
+export function insertion(source: OutlinedText, entry: Entry, newCode: string, position: 'before' | 'after'): Splice {
   const { lines } = source;
   const { margin, startsLine, endsLine } = surroundings(source, entry);
   const code = indented(newCode, margin);
@@ -108,7 +108,7 @@ export function insertion(source: Source, entry: Entry, newCode: string, positio
 
 /** Inserts at a blank or comment line; `container` is the comment form around it, if any. */
 export function insertionAtLine(
-  source: Source,
+  source: OutlinedText,
   line: number,
   newCode: string,
   after: boolean,
@@ -124,7 +124,7 @@ export function insertionAtLine(
   return splice(source, lines.start(line), lines.start(line), above + code + below);
 }
 
-export function deletion(source: Source, entry: Entry): Splice {
+export function deletion(source: OutlinedText, entry: Entry): Splice {
   const { text, lines } = source;
   const { before, after, startsLine } = surroundings(source, entry);
   // A branch of a reader conditional goes with its feature.
@@ -147,12 +147,12 @@ export function deletion(source: Source, entry: Entry): Splice {
   };
 }
 
-function featureStart(source: Source, entry: Entry): number {
+function featureStart(source: OutlinedText, entry: Entry): number {
   return children(source.text, entry.parent!).findLast((form) => form.end <= entry.start && !form.discarded)!.start;
 }
 
 /** What to append to a file whose last characters will be `preceding` by then. */
-export function appended(source: Source, preceding: string, newCode: string): string {
+export function appended(source: OutlinedText, preceding: string, newCode: string): string {
   const ending = toLf(preceding);
   const gap = ending === '' || ending.endsWith('\n\n') ? '' : ending.endsWith('\n') ? '\n' : '\n\n';
   return splice(source, source.text.length, 0, `${gap}${indented(newCode, '')}\n`).text;

@@ -1,7 +1,7 @@
 /** Shows source text to an agent: numbered lines, outlines and whole forms. */
 import type { Lines } from '../syntax/lines';
 import type { Entry } from '../syntax/outline';
-import { firstFrom, labelOf, linesOf, type Source, textOf } from './address';
+import { firstFrom, labelOf, linesOf, type OutlinedText, textOf } from './address';
 
 const MAX_CONTEXT_LINE = 300;
 
@@ -38,31 +38,35 @@ function depthOf(entry: Entry): number {
   return entry.parent ? 1 + depthOf(entry.parent) : 0;
 }
 
-function heading(source: Source, entry: Entry): string {
+function heading(source: OutlinedText, entry: Entry): string {
   const problem = entry.error && ` [broken at line ${source.lines.lineAt(entry.error.offset)}: ${entry.error.message}]`;
   const label = entry.tokens ? `${entry.tokens} bare tokens` : labelOf(source, entry);
   return `${linesOf(entry)} ${label}${problem ?? ''}`;
 }
 
-export function* outlineRows(source: Source, fromLine: number): Generator<Row> {
+export function* outlineRows(source: OutlinedText, fromLine: number): Generator<Row> {
   for (let i = firstFrom(source.entries, fromLine), entry; (entry = source.entries[i]); i++) {
     yield { line: entry.line, text: '  '.repeat(depthOf(entry)) + heading(source, entry) };
   }
 }
 
-export function* lineRows({ text, lines }: Source, fromLine: number, toLine: number): Generator<Row> {
+export function* lineRows({ text, lines }: OutlinedText, fromLine: number, toLine: number): Generator<Row> {
   const last = Math.min(toLine, lines.lineAt(text.length - 1));
   for (let line = fromLine; line <= last; line++) yield { line, text: `${line} | ${lines.text(line)}` };
 }
 
 /** Which lines of the forms to show. */
-export interface Part {
+export interface ShownLines {
   fromLine: number;
   toLine: number;
   isShown?: (line: number) => boolean;
 }
 
-export function* formRows(source: Source, entries: Entry[], { fromLine, toLine, isShown }: Part): Generator<Row> {
+export function* formRows(
+  source: OutlinedText,
+  entries: Entry[],
+  { fromLine, toLine, isShown }: ShownLines,
+): Generator<Row> {
   for (const entry of entries.filter(({ line, endLine }) => endLine >= fromLine && line <= toLine)) {
     let hasHeading = false;
     for (let line = Math.max(entry.line, fromLine); line <= Math.min(entry.endLine, toLine); line++) {

@@ -5,7 +5,7 @@ import { describeChange, whyRefused } from '../repair/mend';
 import { repair, type Repaired } from '../repair/repair';
 import { Lines } from '../syntax/lines';
 import { read } from '../syntax/reader';
-import type { Mended, NewCode } from './change';
+import type { MendedCode, NewCode } from './change';
 
 /** One way to make `broken` read. */
 export interface Offer {
@@ -52,7 +52,7 @@ export class Mender {
     private readonly habits: Habits | undefined,
   ) {}
 
-  readonly mend = ({ text, what, old, within }: NewCode): Mended => {
+  readonly mend = ({ text, what, old, within }: NewCode): MendedCode => {
     if (read(text).errors.length === 0) return { text, repairs: [] };
     const picked = this.rulings.picked.get(text);
     if (picked !== undefined) return { text: picked, repairs: [] };

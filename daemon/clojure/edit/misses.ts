@@ -1,7 +1,7 @@
 /** Says what a patch's oldText came close to, or where else it occurs. */
 import { Failure } from '../../../protocol/failure';
 import type { Span } from '../syntax/reader';
-import { describe, entryBefore, outermost, type Source, textOf } from './address';
+import { describe, entryBefore, outermost, type OutlinedText, textOf } from './address';
 import { countNewlines, squeeze } from './code-text';
 
 const MAX_SHOWN = 10;
@@ -11,7 +11,7 @@ const MAX_SEARCHED = 1_000_000;
 /** The share of oldText that a near match has. */
 const NEAR = 0.4;
 
-function numbered({ text, lines }: Source, line: number, at = 0): string {
+function numbered({ text, lines }: OutlinedText, line: number, at = 0): string {
   const start = Math.max(lines.start(line), at - MAX_LINE / 2);
   const end = Math.min(lines.end(line), start + MAX_LINE);
   return `${line} | ${start > lines.start(line) ? '…' : ''}${text.slice(start, end)}${end < lines.end(line) ? '…' : ''}`;
@@ -23,7 +23,7 @@ function trigramsOf(line: string): string[] {
 }
 
 /** The run of lines that has the most of `oldText` and the least else. */
-function nearestLines(source: Source, span: Span, oldText: string): number[] {
+function nearestLines(source: OutlinedText, span: Span, oldText: string): number[] {
   const wanted = oldText.trim().split('\n').flatMap(trigramsOf);
   const known = new Set(wanted);
   const first = source.lines.lineAt(span.start);
@@ -46,7 +46,7 @@ function nearestLines(source: Source, span: Span, oldText: string): number[] {
 }
 
 /** `where` names `span`, in which oldText does not occur. */
-export function notFound(source: Source, span: Span, where: string, oldText: string): Failure {
+export function notFound(source: OutlinedText, span: Span, where: string, oldText: string): Failure {
   const message = `oldText does not occur in ${where}.`;
   const elsewhere = source.text.indexOf(oldText);
   const holder = elsewhere < 0 ? undefined : entryBefore(source, elsewhere + 1);
@@ -63,7 +63,7 @@ export function notFound(source: Source, span: Span, where: string, oldText: str
   return new Failure(message, remedies.join(' ').trim(), { nearest });
 }
 
-export function foundSeveral(source: Source, starts: number[], where: string): Failure {
+export function foundSeveral(source: OutlinedText, starts: number[], where: string): Failure {
   return new Failure(
     `oldText occurs more than once in ${where}: ${starts.length} times.`,
     'Include more of the text around it, or set all.',

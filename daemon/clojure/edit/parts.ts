@@ -3,7 +3,7 @@ import { Failure } from '../../../protocol/failure';
 import type { Entry } from '../syntax/outline';
 import { read, type Span } from '../syntax/reader';
 import { applySplices, invert, type Splice } from '../syntax/splice';
-import { countWhile, describe, describeAll, entryBefore, outermost, type Source, textOf } from './address';
+import { countWhile, describe, describeAll, entryBefore, outermost, type OutlinedText, textOf } from './address';
 import type { Change, Planning } from './change';
 import { inEndingsOf, lineEndAt, lineStartAt } from './code-text';
 import type { EditOf, Numbered } from './edit';
@@ -29,7 +29,7 @@ export interface Part {
 }
 
 /** Overlapping occurrences count where one alone is wanted. */
-function occurrences(source: Source, span: Span, oldText: string, all: boolean): number[] {
+function occurrences(source: OutlinedText, span: Span, oldText: string, all: boolean): number[] {
   const text = textOf(source, span);
   const starts: number[] = [];
   for (let at = text.indexOf(oldText); at >= 0; at = text.indexOf(oldText, at + (all ? oldText.length : 1))) {
@@ -41,7 +41,7 @@ function occurrences(source: Source, span: Span, oldText: string, all: boolean):
 }
 
 /** The smallest form that holds `span`, or else the top-level forms and comment lines that it reaches into. */
-function siteAround(source: Source, span: Span): Pick<Part, 'site' | 'entry'> {
+function siteAround(source: OutlinedText, span: Span): Pick<Part, 'site' | 'entry'> {
   let entry = entryBefore(source, span.start + 1);
   const first = entry && outermost(entry);
   while (entry && (entry.end < span.end || (entry.parent && first?.error))) entry = entry.parent;
@@ -79,12 +79,12 @@ export function patchParts({ source, padding }: Planning, edit: Numbered<EditOf<
   return found.flatMap((some, i) => some.map((start) => partAt({ start, end: start + oldText.length }, forms?.[i])));
 }
 
-function requireSound(source: Source, entry: Entry): Entry {
+function requireSound(source: OutlinedText, entry: Entry): Entry {
   if (!entry.error) return entry;
   throw new Failure(`${describe(source, entry)} does not read.`, 'Mend it first, with a patch or a replace.');
 }
 
-function soleLiteral(source: Source): Entry {
+function soleLiteral(source: OutlinedText): Entry {
   const forms = source.entries.filter(({ parent, discarded }) => !parent && !discarded);
   const root = forms.find(({ head }) => head === 'defproject') ?? (forms.length === 1 ? forms[0] : undefined);
   if (root && (root.kind !== 'list' || root.head === 'defproject')) return root;

@@ -30,17 +30,17 @@ export interface Placed {
   count?: number;
 }
 
-export interface Refused {
+export interface RefusedEdit {
   index: number;
   failure: Failure;
 }
 
 export type Plan =
-  { refused: Refused[] } | { refused?: undefined; splices: Splice[]; placed: Placed[]; result: Reread };
+  { refused: RefusedEdit[] } | { refused?: undefined; splices: Splice[]; placed: Placed[]; result: Reread };
 
 /** Collects the changes of a file, and the reasons why some cannot be made. */
 class Planner {
-  readonly refused: Refused[] = [];
+  readonly refused: RefusedEdit[] = [];
   readonly counts = new Map<number, number>();
   private readonly replacements: Change[] = [];
   private readonly insertions: ReturnType<typeof insert>[] = [];

@@ -3,7 +3,7 @@ import { Lines } from '../syntax/lines';
 import { type Entry, outline } from '../syntax/outline';
 import type { Span } from '../syntax/reader';
 import { applySplices, type Splice } from '../syntax/splice';
-import { countWhile, entryBefore, outermost, type Source, sourceOf, textOf } from './address';
+import { countWhile, entryBefore, outermost, type OutlinedText, sourceOf, textOf } from './address';
 
 export interface Reread {
   text: string;
@@ -11,7 +11,7 @@ export interface Reread {
   before: Entry[];
   after: Entry[];
   /** The whole outline, which takes time in proportion to the file. */
-  source: () => Source;
+  source: () => OutlinedText;
 }
 
 /** Runs from the end of an untouched top-level form to the end of another, or to the ends of the text. */
@@ -22,7 +22,7 @@ interface Region extends Span {
 
 const topLevel = (entries: Entry[]): Entry[] => entries.filter(({ parent }) => !parent);
 
-function regionsAround(source: Source, splices: Splice[]): Region[] {
+function regionsAround(source: OutlinedText, splices: Splice[]): Region[] {
   const { entries } = source;
   const regions: Region[] = [];
   for (const splice of splices) {
@@ -56,12 +56,12 @@ function moved(entries: Entry[], by: number, byLines: number): Entry[] {
   });
 }
 
-function rereadWhole(source: Source, text: string): Reread {
+function rereadWhole(source: OutlinedText, text: string): Reread {
   const after = sourceOf(text);
   return { text, before: topLevel(source.entries), after: topLevel(after.entries), source: () => after };
 }
 
-export function reread(source: Source, splices: Splice[]): Reread {
+export function reread(source: OutlinedText, splices: Splice[]): Reread {
   const { entries, lines } = source;
   const text = applySplices(source.text, splices);
   // Where a broken form ends depends on all that follows it.
@@ -97,7 +97,7 @@ export function reread(source: Source, splices: Splice[]): Reread {
     byLines += outlined.lines.count - 1 - (lines.lineAt(region.end) - line);
   }
   keepUntil(entries.length);
-  const whole = (): Source => ({
+  const whole = (): OutlinedText => ({
     text,
     entries: ([] as Entry[]).concat(...runs.map((run) => run())),
     errors: [],

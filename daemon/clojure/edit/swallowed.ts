@@ -1,11 +1,11 @@
 /** A lost quote or closer can make a form seem to hold its neighbours, which replacing it would then delete. */
 import { Failure } from '../../../protocol/failure';
 import { type Entry, outline } from '../syntax/outline';
-import { describe, near, type Source, textOf } from './address';
+import { describe, near, type OutlinedText, textOf } from './address';
 import { codeOnLine, lineStartAt, piecesOf, squeeze } from './code-text';
 
 /** The lines inside strings whose closing quote seems to stand in a comment. */
-function linesInRunawayStrings(source: Source, entry: Entry): number[] {
+function linesInRunawayStrings(source: OutlinedText, entry: Entry): number[] {
   const form = textOf(source, entry);
   if (!form.includes(';')) return [];
   return [...piecesOf(form)].flatMap(({ start, end, isString }) => {
@@ -19,7 +19,7 @@ const linesAfter = (first: number, last: number): number[] =>
   Array.from({ length: last - first }, (_, i) => first + 1 + i);
 
 /** Refuses when `entry` seems to hold another top-level form that `newCode` does not have. */
-export function refuseSwallowed(source: Source, entry: Entry, newCode: string): void {
+export function refuseSwallowed(source: OutlinedText, entry: Entry, newCode: string): void {
   const { lines } = source;
   const bodyLine = lines.lineAt(entry.bodyStart);
   const suspects = entry.error ? linesAfter(bodyLine, entry.endLine) : linesInRunawayStrings(source, entry);

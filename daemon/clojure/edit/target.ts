@@ -1,7 +1,17 @@
 /** Finds the form that an edit means. In doubt it refuses: the wrong form is worse than none. */
 import { Failure } from '../../../protocol/failure';
 import { type Entry, isComment } from '../syntax/outline';
-import { describe, describeAll, entryAcross, firstFrom, indexBy, named, near, type Source, textOf } from './address';
+import {
+  describe,
+  describeAll,
+  entryAcross,
+  firstFrom,
+  indexBy,
+  named,
+  near,
+  type OutlinedText,
+  textOf,
+} from './address';
 import { codeOnLine, squeeze } from './code-text';
 import type { ByLine, ByName, Target } from './edit';
 import { formHash } from './listing';
@@ -12,12 +22,12 @@ const MAX_SHOWN_FORM = 8000;
 const firstLineOf = (text: string): string => text.trim().split('\n', 1)[0]!;
 
 /** The code of the part of `entry` that is on `line`. */
-function codeWithin({ text, lines }: Source, { start, end }: Entry, line: number): string {
+function codeWithin({ text, lines }: OutlinedText, { start, end }: Entry, line: number): string {
   return codeOnLine(text.slice(Math.max(start, lines.start(line)), Math.min(end, lines.end(line))));
 }
 
 /** The entries that `wanted` names on this line: by their own first line, or else by the whole line. */
-function matchesOn(source: Source, line: number, wanted: string): Entry[] {
+function matchesOn(source: OutlinedText, line: number, wanted: string): Entry[] {
   const { lines, entries } = source;
   const starting = entries.slice(firstFrom(entries, line), firstFrom(entries, line + 1));
   const across = entryAcross(source, line);
@@ -29,7 +39,7 @@ function matchesOn(source: Source, line: number, wanted: string): Entry[] {
 }
 
 /** Whether the lines after `line` are the later lines of `targetLineText`. Its last may break off early. */
-function continuesAs({ lines }: Source, line: number, targetLineText: string): boolean {
+function continuesAs({ lines }: OutlinedText, line: number, targetLineText: string): boolean {
   const later = targetLineText.trim().split('\n').slice(1).map(codeOnLine);
   return later.every((wanted, i) => {
     const found = codeOnLine(lines.text(line + 1 + i));
@@ -37,12 +47,12 @@ function continuesAs({ lines }: Source, line: number, targetLineText: string): b
   });
 }
 
-function around(source: Source, line: number, padding: number): number[] {
+function around(source: OutlinedText, line: number, padding: number): number[] {
   const [first, last] = [Math.max(1, line - padding), Math.min(source.lines.count, line + padding)];
   return Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => first + i);
 }
 
-function insideFailure(source: Source, line: number, entry: Entry): Failure {
+function insideFailure(source: OutlinedText, line: number, entry: Entry): Failure {
   return new Failure(
     `Line ${line} is inside ${describe(source, entry)}.`,
     `Target the form's first line, ${entry.line}, or use a patch edit to change a part of it.`,
@@ -52,7 +62,7 @@ function insideFailure(source: Source, line: number, entry: Entry): Failure {
 
 const startingWith = indexBy((source, entry) => codeWithin(source, entry, entry.line));
 
-function findByLine(source: Source, { line, targetLineText }: ByLine, padding: number): Entry {
+function findByLine(source: OutlinedText, { line, targetLineText }: ByLine, padding: number): Entry {
   const wanted = codeOnLine(firstLineOf(targetLineText));
   const goesOn = (at: number): boolean => continuesAs(source, at, targetLineText);
   const matches = (at: number): Entry[] => (goesOn(at) ? matchesOn(source, at, wanted) : []);
@@ -82,7 +92,7 @@ function findByLine(source: Source, { line, targetLineText }: ByLine, padding: n
 }
 
 /** The forms that carry a name. `ns` also names the ns form, whatever the namespace is called. */
-export function formsNamed(source: Source, name: string, dispatch?: string): Entry[] {
+export function formsNamed(source: OutlinedText, name: string, dispatch?: string): Entry[] {
   const namesakes = named(source, name);
   const all =
     name === 'ns' && namesakes.length === 0 ? source.entries.filter((e) => e.head === 'ns' && e.name) : namesakes;
@@ -91,7 +101,7 @@ export function formsNamed(source: Source, name: string, dispatch?: string): Ent
   return all.filter((entry) => entry.dispatch !== undefined && spellingOfText(entry.dispatch) === wanted);
 }
 
-function startsAs(source: Source, entry: Entry, targetLineText: string): boolean {
+function startsAs(source: OutlinedText, entry: Entry, targetLineText: string): boolean {
   const wanted = codeOnLine(firstLineOf(targetLineText));
   return [entry.line, source.lines.lineAt(entry.bodyStart)].some(
     (line) =>
@@ -100,7 +110,7 @@ function startsAs(source: Source, entry: Entry, targetLineText: string): boolean
   );
 }
 
-function findByName(source: Source, { name, dispatch, line, targetLineText }: ByName): Entry[] {
+function findByName(source: OutlinedText, { name, dispatch, line, targetLineText }: ByName): Entry[] {
   const namesakes = formsNamed(source, name, dispatch);
   const fitting = targetLineText ? namesakes.filter((entry) => startsAs(source, entry, targetLineText)) : namesakes;
   const onLine = fitting.filter((entry) => entry.line === line);
@@ -119,7 +129,7 @@ function findByName(source: Source, { name, dispatch, line, targetLineText }: By
 }
 
 /** Every form that the target fits, and at least one. Only a name can fit several. */
-export function findForms(source: Source, target: Target, padding: number): Entry[] {
+export function findForms(source: OutlinedText, target: Target, padding: number): Entry[] {
   const found = 'name' in target ? findByName(source, target) : [findByLine(source, target, padding)];
   if (target.formHash === undefined) return found;
   const unchanged = found.filter((entry) => formHash(textOf(source, entry)) === target.formHash);
@@ -139,7 +149,7 @@ export function findForms(source: Source, target: Target, padding: number): Entr
 const extendsOther = ({ head }: Entry): boolean => /(?:^|\/)(?:extend-protocol|extend-type|fdef)$/.test(head ?? '');
 
 /** Of forms with one name, the one that defines it, where the others only extend or specify it. */
-export function theOne(source: Source, found: Entry[]): Entry {
+export function theOne(source: OutlinedText, found: Entry[]): Entry {
   const defining = found.length > 1 ? found.filter((entry) => !extendsOther(entry)) : found;
   if (defining.length === 1) return defining[0]!;
   throw new Failure(
@@ -148,11 +158,11 @@ export function theOne(source: Source, found: Entry[]): Entry {
   );
 }
 
-export const findForm = (source: Source, target: Target, padding: number): Entry =>
+export const findForm = (source: OutlinedText, target: Target, padding: number): Entry =>
   theOne(source, findForms(source, target, padding));
 
 /** For an insertion aimed at a blank or comment line: that line, if it lies between forms. */
-export function findGap(source: Source, target: Target, padding: number): number | undefined {
+export function findGap(source: OutlinedText, target: Target, padding: number): number | undefined {
   if ('name' in target) return undefined;
   const { line, targetLineText } = target;
   const wanted = squeeze(firstLineOf(targetLineText));

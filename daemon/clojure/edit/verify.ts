@@ -4,7 +4,7 @@ import { foreignTokens } from '../syntax/foreign-tokens';
 import { Char, classAt } from '../syntax/lexer';
 import { children, describeError, type Form, type ReadError, type Span } from '../syntax/reader';
 import { invert, type Splice } from '../syntax/splice';
-import { countWhile, type Source, textOf } from './address';
+import { countWhile, type OutlinedText, textOf } from './address';
 import { duplicateKeys } from './duplicates';
 import { type Reread, reread } from './reread';
 
@@ -32,7 +32,7 @@ class Verification {
   private readonly placed: Span[];
 
   constructor(
-    private readonly source: Source,
+    private readonly source: OutlinedText,
     private readonly splices: Splice[],
     private readonly targets: Span[],
     private readonly result: Reread,
@@ -120,7 +120,7 @@ class Verification {
  * `targets` are the forms that may change and the places between forms that may get new ones, in order.
  * Without them, any top-level form that a splice reaches into may change.
  */
-export function verify(name: string, source: Source, splices: Splice[], targets?: Span[]): Reread {
+export function verify(name: string, source: OutlinedText, splices: Splice[], targets?: Span[]): Reread {
   const result = reread(source, splices);
   const touched = (): Span[] => result.before.filter((form) => reaching(splices, form).length > 0);
   const verification = new Verification(source, splices, targets ?? touched(), result);

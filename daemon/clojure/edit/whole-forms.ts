@@ -3,7 +3,7 @@ import { Failure } from '../../../protocol/failure';
 import { skipTrivia } from '../syntax/lexer';
 import { type Entry, isOperand } from '../syntax/outline';
 import { children, read } from '../syntax/reader';
-import { describe, entryAcross, near, type Source, textOf } from './address';
+import { describe, entryAcross, near, type OutlinedText, textOf } from './address';
 import type { Change, Planning } from './change';
 import { skipSpace } from './code-text';
 import type { EditOf, Numbered } from './edit';
@@ -26,7 +26,7 @@ export function requireOneBranch(entry: Entry | undefined, code: string): void {
   throw new Failure(`A branch of ${holder} is exactly one form.`, 'Wrap the forms in (do …).');
 }
 
-export function refuseOperand(source: Source, entry: Entry): void {
+export function refuseOperand(source: OutlinedText, entry: Entry): void {
   if (!isOperand(entry)) return;
   throw new Failure(
     `${describe(source, entry)} is a branch of ${describe(source, entry.parent!)}, whose other branches would shift.`,
@@ -36,7 +36,7 @@ export function refuseOperand(source: Source, entry: Entry): void {
 }
 
 /** What `newForm` takes the place of. A `#_` on a line above stays, and a hint that is sent again is not doubled. */
-function replacedPart(source: Source, entry: Entry, newForm: string): Entry {
+function replacedPart(source: OutlinedText, entry: Entry, newForm: string): Entry {
   if (startsWithHint(newForm)) return withHints(source, entry);
   if (newForm.startsWith('#_', skipTrivia(newForm, 0, newForm.length))) return entry;
   const line = source.lines.lineAt(entry.bodyStart);
@@ -78,7 +78,7 @@ export function insert(planning: Planning, edit: Numbered<EditOf<'insert'>>): Ch
 }
 
 /** A reader conditional that would lose all its branches goes in their place, as `#?()` says nothing. */
-function withEmptiedConditionals(source: Source, deleted: Map<Entry, number[]>): Map<Entry, number[]> {
+function withEmptiedConditionals(source: OutlinedText, deleted: Map<Entry, number[]>): Map<Entry, number[]> {
   const losses = new Map<Entry, Entry[]>();
   for (const entry of [...deleted.keys()].filter(isBranch)) {
     losses.set(entry.parent!, [...(losses.get(entry.parent!) ?? []), entry]);
@@ -97,7 +97,11 @@ function withEmptiedConditionals(source: Source, deleted: Map<Entry, number[]>):
 }
 
 /** `insertions` and the deletions together. Code inserted beside a deleted form takes that form's place. */
-export function withDeletions(source: Source, insertions: (Change & { beside?: Entry })[], aimed: Aimed[]): Change[] {
+export function withDeletions(
+  source: OutlinedText,
+  insertions: (Change & { beside?: Entry })[],
+  aimed: Aimed[],
+): Change[] {
   const deleted = new Map<Entry, number[]>();
   for (const { entry, index } of aimed) deleted.set(entry, [...(deleted.get(entry) ?? []), index]);
   const changes = new Set<Change>(insertions);

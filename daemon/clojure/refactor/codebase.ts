@@ -1,5 +1,6 @@
 /** What a refactoring sees of a project, and what it gives back. */
 import type { Analysis, Definition, Platform, Usage, VarName } from '../analysis/facts';
+import { pathOfNamespace } from '../analysis/names';
 import type { Resolved, Resolver } from '../analysis/resolver';
 import { usagesIn } from '../analysis/usages';
 import { Lines } from '../syntax/lines';
@@ -18,13 +19,13 @@ export interface Codebase {
   display(path: string): string;
 }
 
-export interface Place {
+export interface Spot {
   file: Pick<CodeFile, 'path' | 'text'>;
   offset: number;
 }
 
 /** A place that a person should look at. */
-export interface Doubt extends Place {
+export interface UnsureSpot extends Spot {
   isChanged: boolean;
 }
 
@@ -40,7 +41,7 @@ export interface Rewrite {
 
 export interface Refactoring {
   rewrites: Rewrite[];
-  doubts: Doubt[];
+  doubts: UnsureSpot[];
   /** The new name of each var and type. */
   renamed: (name: VarName) => VarName;
   /** Finds what may be the old name in text that is not code. `isNear` says that the file also has it as code. */
@@ -77,7 +78,7 @@ export function mainPlatforms({ analyses }: CodeFile): Platform[] {
 export const isQuotedWord = ({ site, written, kind }: Usage): boolean =>
   site.quoting === 'quote' && !written.includes(kind === 'var' ? '/' : '.');
 
-export const placeName = (codebase: Codebase, { file, offset }: Place): string =>
+export const placeName = (codebase: Codebase, { file, offset }: Spot): string =>
   `${codebase.display(file.path)}:${new Lines(file.text).lineAt(offset)}`;
 
 export function listed(names: Iterable<string>): string {
@@ -108,9 +109,6 @@ export function occurrencesIn(
 /** In order, with each change once however many platforms have asked for it. */
 export const distinct = (splices: Splice[]): Splice[] =>
   [...new Map(splices.map((splice) => [splice.start, splice])).values()].sort((a, b) => a.start - b.start);
-
-/** Where a namespace's file lies below a source root, without its ending. */
-export const pathOfNamespace = (namespace: string): string => namespace.replaceAll('-', '_').replaceAll('.', '/');
 
 /** The path that a file would have for another namespace, if its path spells its own. */
 export function siblingPath(path: string, from: string, to: string): string | undefined {

@@ -2,6 +2,7 @@
 import { Failure } from '../../../protocol/failure';
 import type { Platform, Usage, VarName } from '../analysis/facts';
 import { requiredNamespaces } from '../analysis/usages';
+import type { Steps } from '../syntax/steps';
 import {
   type Codebase,
   type CodeFile,
@@ -9,13 +10,12 @@ import {
   isQuotedWord,
   mainPlatforms,
   occurrencesIn,
-  type Place,
   placeName,
   type Refactoring,
+  type Spot,
 } from './codebase';
-import type { Steps } from '../syntax/steps';
 
-type Meanings = Map<string, Place[]>;
+type Meanings = Map<string, Spot[]>;
 
 /** A move adds and removes `ns` and `declare` forms, and libspecs. */
 const counts = (usage: Usage): boolean =>

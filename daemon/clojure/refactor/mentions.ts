@@ -1,6 +1,6 @@
 /** Finds a name where it is not code: in strings, comments, discarded forms and other files. */
 import { usagesIn } from '../analysis/usages';
-import type { CodeFile, Doubt, Refactoring } from './codebase';
+import type { CodeFile, Refactoring, UnsureSpot } from './codebase';
 
 const NAME_CHARACTER = String.raw`[\p{L}\p{N}_*+!?<>=&%-]`;
 
@@ -19,13 +19,13 @@ export const anyOf = (patterns: string[]): RegExp => new RegExp(patterns.join('|
 const LISTING_VARS = ['ns-publics', 'ns-interns', 'ns-map'];
 
 /** Where a file may be going through its own vars by name. */
-export const reflectionsIn = (file: CodeFile): Doubt[] =>
+export const reflectionsIn = (file: CodeFile): UnsureSpot[] =>
   file.analyses
     .flatMap((analysis) => usagesIn(analysis, ({ name, site }) => LISTING_VARS.includes(name) && !site.inComment))
     .map(({ start }) => ({ file, offset: start, isChanged: false }));
 
 /** `file` is a code file or any other text. */
-export function mentionsIn(file: CodeFile, { rewrites, mentions }: Refactoring): Doubt[] {
+export function mentionsIn(file: CodeFile, { rewrites, mentions }: Refactoring): UnsureSpot[] {
   const splices = rewrites.find((rewrite) => rewrite.file.path === file.path)?.splices;
   const offsets = [...file.text.matchAll(mentions(splices !== undefined))].map(({ index }) => index);
   if (offsets.length === 0) return [];

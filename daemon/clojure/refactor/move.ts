@@ -9,11 +9,12 @@ import { withoutItem } from '../edit/items';
 import { nsFormOf } from '../edit/libspecs';
 import type { Span } from '../syntax/reader';
 import { applySplices, type Splice } from '../syntax/splice';
+import { mapInSteps, type Steps } from '../syntax/steps';
 import { formsIn, pathTo, treeOf } from '../syntax/tree';
 import { keepingAlignment } from './align';
 import { addingAfter, blocksOf, removing } from './blocks';
 import { clashIn, filesSeeingAllOf } from './clashes';
-import type { Codebase, CodeFile, Doubt, Occurrence, Refactoring, Rewrite } from './codebase';
+import type { Codebase, CodeFile, Occurrence, Refactoring, Rewrite, UnsureSpot } from './codebase';
 import {
   definitionsIn,
   fullName,
@@ -30,7 +31,6 @@ import { anyOf, asWord, reflectionsIn } from './mentions';
 import type { Moving } from './moving';
 import { References } from './references';
 import { agreed, respelled, Respelling } from './respell';
-import { mapInSteps, type Steps } from '../syntax/steps';
 
 const endingOf = (path: string): string => path.slice(path.lastIndexOf('.'));
 const byStart = (a: Span, b: Span): number => a.start - b.start || a.end - b.end;
@@ -68,7 +68,7 @@ function destinationOf(codebase: Codebase, moving: Moving, to: string): CodeFile
 class Move {
   private readonly destination: CodeFile;
   private readonly respelling: Respelling;
-  private readonly doubts: Doubt[] = [];
+  private readonly doubts: UnsureSpot[] = [];
   /** The uses of what moves, in code that stays. */
   private readonly callers: Occurrence[];
 

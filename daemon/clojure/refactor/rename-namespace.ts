@@ -1,18 +1,18 @@
 /** Renames a namespace: its files move, and all that spells its name follows. */
 import { Failure } from '../../../protocol/failure';
 import type { Analysis, Require, Usage } from '../analysis/facts';
-import { packageOf } from '../analysis/names';
+import { packageOf, pathOfNamespace } from '../analysis/names';
 import { formAt, qualifierSpan, usagesIn } from '../analysis/usages';
 import { hasComment, inEndingsOf, marginAt } from '../edit/code-text';
 import type { Span } from '../syntax/reader';
 import type { Splice } from '../syntax/splice';
+import { mapInSteps, type Steps } from '../syntax/steps';
 import { formsIn, pathTo, treeOf } from '../syntax/tree';
 import { keepingAlignment } from './align';
-import type { Codebase, CodeFile, Doubt, Refactoring, Rewrite } from './codebase';
-import { distinct, pathOfNamespace, siblingPath } from './codebase';
+import type { Codebase, CodeFile, Refactoring, Rewrite, UnsureSpot } from './codebase';
+import { distinct, siblingPath } from './codebase';
 import { keywordPrefixesIn } from './keywords';
 import { anyOf, asCode, asWord } from './mentions';
-import { mapInSteps, type Steps } from '../syntax/steps';
 
 const folderOf = (namespace: string): string => pathOfNamespace(namespace).replace(/[^/]+$/, '');
 
@@ -20,7 +20,7 @@ const hasNamespace = ({ analyses }: CodeFile, name: string): boolean =>
   analyses.some(({ namespaces }) => namespaces.some((form) => form.name === name));
 
 class NamespaceRenaming {
-  private readonly doubts: Doubt[] = [];
+  private readonly doubts: UnsureSpot[] = [];
   /** `::id` follows the namespace by itself, and then `:shop.cart/id` must follow too, to stay the same keyword. */
   private readonly keywordsFollow: boolean;
 

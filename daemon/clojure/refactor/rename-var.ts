@@ -3,12 +3,12 @@ import { Failure } from '../../../protocol/failure';
 import type { Usage, VarName } from '../analysis/facts';
 import { formAt, isLocal, nameSpan, qualifierSpan, usagesIn } from '../analysis/usages';
 import type { Splice } from '../syntax/splice';
+import { mapInSteps, type Steps } from '../syntax/steps';
 import { keepingAlignment } from './align';
 import { clashIn, filesSeeingAllOf } from './clashes';
-import type { Codebase, CodeFile, Defined, Doubt, Occurrence, Refactoring } from './codebase';
+import type { Codebase, CodeFile, Defined, Occurrence, Refactoring, UnsureSpot } from './codebase';
 import { definitionsIn, distinct, fullName, isQuotedWord, listed, occurrencesIn, placeName } from './codebase';
 import { anyOf, asCode, asWord, reflectionsIn } from './mentions';
-import { mapInSteps, type Steps } from '../syntax/steps';
 
 /** Each var that is renamed, by its full name, with its new name. */
 type NewNames = Map<string, string>;
@@ -68,7 +68,7 @@ function methodKeywords(codebase: Codebase, file: CodeFile, protocol: string, me
 
 class VarRenaming {
   private readonly changes = new Map<CodeFile, Splice[]>();
-  private readonly doubts: Doubt[] = [];
+  private readonly doubts: UnsureSpot[] = [];
   private readonly defined: Defined[];
   private readonly newNames: NewNames;
 

@@ -8,7 +8,7 @@ import { standardVar } from '../analysis/standard';
 export type AritiesOf = (head: string) => readonly Arity[] | undefined;
 
 /** Where a text is going. A new file has no context yet. */
-export interface Surroundings {
+export interface Destination {
   resolver: Resolver;
   context: Context | undefined;
 }
@@ -20,7 +20,7 @@ const MOST_ANALYSED = 64_000;
 export const coreArities: AritiesOf = (head) =>
   (standardVar(CORE, head, 'cljs') ?? standardVar(CORE, head, 'clj'))?.arities;
 
-export function aritiesIn(text: string, surroundings: Surroundings | undefined): AritiesOf {
+export function aritiesIn(text: string, surroundings: Destination | undefined): AritiesOf {
   const own = text.length > MOST_ANALYSED ? undefined : analyse(text, surroundings?.context?.platform ?? 'clj');
   const defined = new Map(own?.definitions.map(({ name, arities }) => [name, arities]));
   const context = own?.namespace ? own.context : surroundings?.context;

@@ -9,7 +9,7 @@ import { withoutIntact } from './intact';
 import { compareWithOld } from './old-text';
 import { type Piece, piecesOf } from './pieces';
 import { hasLostQuote } from './regions';
-import { type Reading, search } from './search';
+import { type Attempt, search } from './search';
 import type { Shapes } from './shapes';
 import { splicesOf } from './splices';
 
@@ -52,7 +52,7 @@ function possibleShifts(pieces: Piece[]): number[] {
 }
 
 interface Weighed {
-  readings: Reading[];
+  readings: Attempt[];
   doubt?: string;
 }
 

@@ -1,5 +1,5 @@
 /** An open collection in one reading of a text, and how it changes as forms join it. */
-import { Kind, mix, type Item } from './pieces';
+import { type Item, Kind, mix } from './pieces';
 import { collectionShape, type Shape, type Shapes, type Threading, vectorShape } from './shapes';
 
 export interface Collection {

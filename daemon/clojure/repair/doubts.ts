@@ -3,7 +3,7 @@ import { skipTrivia } from '../syntax/lexer';
 import type { Span } from '../syntax/reader';
 import type { Habits } from './habits';
 import { type Item, Kind, type Piece, type Run } from './pieces';
-import type { Reading } from './search';
+import type { Attempt } from './search';
 
 export const DOUBTS = {
   tie: 'More than one repair is plausible.',
@@ -30,13 +30,13 @@ export function markUntouched(text: string, pieces: Piece[], within: Span[]): vo
   }
 }
 
-export function changesUntouched({ lastEdit }: Reading): boolean {
+export function changesUntouched({ lastEdit }: Attempt): boolean {
   for (let edit = lastEdit; edit; edit = edit.previous) if (edit.run.untouched) return true;
   return false;
 }
 
 /** Whether the reading removes a closer, in a form that has lost the opener around some of its old lines. */
-export const mayOutliveOpener = (pieces: Piece[], { lastEdit }: Reading): boolean =>
+export const mayOutliveOpener = (pieces: Piece[], { lastEdit }: Attempt): boolean =>
   lastEdit !== undefined &&
   lastEdit.closers.length < lastEdit.run.closers.length &&
   pieces.some((piece) => piece.type === 'item' && piece.startsLine && piece.wasIn === 'gone');
@@ -58,7 +58,7 @@ function endsInMidWord(pieces: Piece[], habits: Habits): boolean {
 export function breaksOff(
   text: string,
   pieces: Piece[],
-  { lastEdit }: Reading,
+  { lastEdit }: Attempt,
   habits: Habits,
   oldGoesOn: boolean,
 ): boolean {

@@ -3,7 +3,7 @@
  * from the usual shapes, and move towards what the project's own code does in ever more alike places.
  */
 import { read } from '../syntax/reader';
-import { coreArities, type Surroundings } from './arities';
+import { coreArities, type Destination } from './arities';
 import { add, type Collection, isHidden, open } from './collections';
 import { expectedBreak, expectedEnding, expectedKind } from './expected';
 import { type Item, piecesOf } from './pieces';
@@ -27,12 +27,12 @@ const startsLine = ({ last }: Collection, item: Item): boolean =>
 
 export class Habits {
   constructor(
-    readonly surroundings?: Surroundings,
+    readonly surroundings?: Destination,
     private readonly sightings = new Sightings(),
   ) {}
 
   /** The same habits, for a text that goes into a certain file. */
-  within(surroundings: Surroundings): Habits {
+  within(surroundings: Destination): Habits {
     return new Habits(surroundings, this.sightings);
   }
 

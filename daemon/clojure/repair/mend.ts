@@ -2,7 +2,7 @@
 import { Failure } from '../../../protocol/failure';
 import { Lines } from '../syntax/lines';
 import { describeError } from '../syntax/reader';
-import { type BracketChange, type Refused, repair, type Repaired } from './repair';
+import { type BracketChange, repair, type Repaired, type Unrepaired } from './repair';
 
 /** More text would not fit in a reply, and code is never cut. */
 const MAX_ECHOED = 15_000;
@@ -30,7 +30,7 @@ export const report = ({ text, changes }: Mended, key: string, share = 1): Recor
 });
 
 /** `what` names the text. */
-export const whyRefused = (text: string, what: string, { error, doubt }: Refused): string =>
+export const whyRefused = (text: string, what: string, { error, doubt }: Unrepaired): string =>
   `${what} does not read. ${describeError(text, error)}.${doubt ? ` ${doubt}` : ''}`;
 
 /** `what` names the text in a refusal. */

@@ -35,14 +35,15 @@ export interface Repaired {
   shows: string;
 }
 
-export interface Refused {
+export interface Unrepaired {
   error: ReadError;
   /** Why none of the candidates is sure. */
   doubt?: string;
   candidates: Repaired[];
 }
 
-export type Repair = { outcome: 'reads' } | ({ outcome: 'repaired' } & Repaired) | ({ outcome: 'refused' } & Refused);
+export type Repair =
+  { outcome: 'reads' } | ({ outcome: 'repaired' } & Repaired) | ({ outcome: 'refused' } & Unrepaired);
 
 /** The most characters of broken forms that one call searches, as it holds the event loop meanwhile. */
 const MAX_REPAIR_SIZE = 128_000;

@@ -2,7 +2,7 @@
  * A beam search over the readings of a broken form. The openers are taken as written, so a reading is just how many
  * collections close at each run; it pays for the brackets that it changes and for the layout and shapes that result.
  */
-import { changeCost, lackOf, type Lack, owedFor, tally } from './changes';
+import { changeCost, type Lack, lackOf, owedFor, tally } from './changes';
 import { add, type Collection, copy, identityOf, isHidden, open } from './collections';
 import type { Habits } from './habits';
 import { indentCost } from './indentation';
@@ -22,7 +22,7 @@ export interface RunEdit {
   count: number;
 }
 
-export interface Reading {
+export interface Attempt {
   cost: number;
   /** Whether a form that holds a change is misshapen. */
   misshapen: boolean;
@@ -75,7 +75,7 @@ const BEAM_COST = 30;
 /** How many closers a run may gain or lose; the last one may gain any number. */
 const REACH = 4;
 
-const outlook = (reading: Reading): number => reading.cost + reading.owed;
+const outlook = (reading: Attempt): number => reading.cost + reading.owed;
 
 const holdsEdit = (collection: Collection, edit: RunEdit | undefined): boolean =>
   edit !== undefined && edit.at > collection.openedAt;
@@ -83,7 +83,7 @@ const holdsEdit = (collection: Collection, edit: RunEdit | undefined): boolean =
 const wasReopened = (collection: Collection, edit: RunEdit | undefined): boolean =>
   holdsEdit(collection, edit) && edit!.closers.length < edit!.run.closers.length;
 
-function takeItem(reading: Reading, item: Item, at: number, { habits, shapes }: Options): void {
+function takeItem(reading: Attempt, item: Item, at: number, { habits, shapes }: Options): void {
   const { top } = reading;
   // The old text's indentation says nothing new where it stayed in its form, and is stale where that form is gone.
   const isExplained = item.wasIn === 'gone' || (item.wasIn !== undefined && item.wasIn === top.opener);
@@ -108,7 +108,7 @@ function takeItem(reading: Reading, item: Item, at: number, { habits, shapes }: 
 
 /** The fewest and the most collections that `reading` may close at `run`. */
 function reachOf(
-  { top, lacking }: Reading,
+  { top, lacking }: Attempt,
   run: Run,
   following: Item | undefined,
   { closing }: Options,
@@ -124,13 +124,13 @@ function reachOf(
 
 /** Adds to `next` each way in which `reading` can pass `run`, unless its outlook is worse than `ceiling`. */
 function takeRun(
-  reading: Reading,
+  reading: Attempt,
   run: Run,
   at: number,
   following: Item | undefined,
   ceiling: number,
   options: Options,
-  next: Reading[],
+  next: Attempt[],
 ): void {
   const written = run.closers;
   const [fewest, most] = reachOf(reading, run, following, options);
@@ -183,10 +183,10 @@ function takeRun(
 }
 
 /** Keeps the best readings. Of those with the same future, only rivals within the margin can matter. */
-function prune(readings: Reading[], margin: number, width: number): Reading[] {
+function prune(readings: Attempt[], margin: number, width: number): Attempt[] {
   if (readings.length < 2) return readings;
   readings.sort((a, b) => outlook(a) - outlook(b));
-  const kept: Reading[] = [];
+  const kept: Attempt[] = [];
   const identities: number[] = [];
   for (const reading of readings) {
     if (kept.length === width || outlook(reading) > outlook(readings[0]!) + BEAM_COST) break;
@@ -200,11 +200,11 @@ function prune(readings: Reading[], margin: number, width: number): Reading[] {
 }
 
 /** The complete readings of `pieces`, cheapest first. */
-export function search(pieces: Piece[], options: Options): Reading[] {
+export function search(pieces: Piece[], options: Options): Attempt[] {
   const lacking = lackOf(pieces);
   const width = pieces.length > MANY_PIECES ? NARROW_WIDTH : BEAM_WIDTH;
   const column = pieces[0]?.type === 'item' ? pieces[0].column : 0;
-  let readings = [0, ...options.shifts].map((shift): Reading => ({
+  let readings = [0, ...options.shifts].map((shift): Attempt => ({
     cost: shift === 0 ? 0 : COST.lostIndent,
     misshapen: false,
     lastEdit: undefined,
@@ -220,7 +220,7 @@ export function search(pieces: Piece[], options: Options): Reading[] {
       continue;
     }
     readings = prune(readings, options.margin, width);
-    const next: Reading[] = [];
+    const next: Attempt[] = [];
     const ceiling = options.closing || !readings[0] ? Infinity : outlook(readings[0]) + BEAM_COST;
     const following = pieces[at + 1] as Item | undefined;
     for (const reading of readings) takeRun(reading, piece, at, following, ceiling, options, next);

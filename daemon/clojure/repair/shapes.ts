@@ -1,9 +1,9 @@
 /** What each list and collection may hold, and what it usually does. */
 import type { Arity } from '../analysis/facts';
 import { acceptsArity } from '../analysis/standard';
-import { type Shape as MacroShape, shapeOfWritten } from '../syntax/macros';
+import { type MacroShape, shapeOfWritten } from '../syntax/macros';
 import type { AritiesOf } from './arities';
-import { hashOf, Kind, mix, type Item } from './pieces';
+import { hashOf, type Item, Kind, mix } from './pieces';
 import { BINDING_FORM, FAMILIES, familyOf, FORMS, type Usual } from './usual';
 
 export type Role =

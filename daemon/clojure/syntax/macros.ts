@@ -4,7 +4,7 @@
  * How a macro's arguments are written. Most shapes are named after the macro that has them. `code` takes expressions,
  * `opaque` a language of its own, and `registration` a keyword that it defines and then expressions.
  */
-export type Shape = keyof typeof SHAPES;
+export type MacroShape = keyof typeof SHAPES;
 
 /** Each group lists names, under the namespace that was last given. `cljs.` namespaces count as `clojure.` ones. */
 const SHAPES = {
@@ -83,19 +83,19 @@ const SHAPES = {
   load: 'clojure.core/load load-file',
 };
 
-const DEFINING: ReadonlySet<Shape | undefined> = new Set<Shape>([
+const DEFINING: ReadonlySet<MacroShape | undefined> = new Set<MacroShape>([
   ...(['def', 'defn', 'defmacro', 'defmulti', 'defmethod', 'deftest', 'defprotocol', 'definterface'] as const),
   ...(['defrecord', 'deftype', 'extend-type', 'extend-protocol', 'fdef', 'registration', 'ns'] as const),
 ]);
 
-const byNamespace = new Map<string, Map<string, Shape>>();
-const byName = new Map<string, Shape>();
-for (const [shape, names] of Object.entries(SHAPES) as [Shape, string][]) {
+const byNamespace = new Map<string, Map<string, MacroShape>>();
+const byName = new Map<string, MacroShape>();
+for (const [shape, names] of Object.entries(SHAPES) as [MacroShape, string][]) {
   let namespace = '';
   for (const word of names.split(/\s+/)) {
     const name = word.slice(word.indexOf('/') + 1);
     if (name !== word) namespace = word.slice(0, -name.length - 1);
-    byNamespace.set(namespace, (byNamespace.get(namespace) ?? new Map<string, Shape>()).set(name, shape));
+    byNamespace.set(namespace, (byNamespace.get(namespace) ?? new Map<string, MacroShape>()).set(name, shape));
     if (namespace === 'clojure.core' || !byName.has(name)) byName.set(name, shape);
   }
 }
@@ -104,16 +104,17 @@ for (const [shape, names] of Object.entries(SHAPES) as [Shape, string][]) {
 export const jvmName = (namespace: string): string =>
   namespace.startsWith('cljs.') ? `clojure.${namespace.slice(5)}` : namespace;
 
-export const shapeIn = (namespace: string, name: string): Shape | undefined =>
+export const shapeIn = (namespace: string, name: string): MacroShape | undefined =>
   byNamespace.get(jvmName(namespace))?.get(name);
 
 const bareName = (head: string): string => head.slice(head.indexOf('/') + 1);
 
 /** The shape of a full name, such as `clojure.core/let`. */
-export const shapeOf = (name: string): Shape | undefined => shapeIn(name.slice(0, name.indexOf('/')), bareName(name));
+export const shapeOf = (name: string): MacroShape | undefined =>
+  shapeIn(name.slice(0, name.indexOf('/')), bareName(name));
 
 /** The likely shape of a head as it is written, such as `s/defn`, where the file's aliases are not known. */
-export const shapeOfWritten = (head: string): Shape | undefined => byName.get(bareName(head));
+export const shapeOfWritten = (head: string): MacroShape | undefined => byName.get(bareName(head));
 
 /** By convention a macro whose name starts with `def` defines its first argument. */
 export const looksDefining = (name: string): boolean => /^>?def(?!ault|er(?:$|red|-)|late)/.test(name);

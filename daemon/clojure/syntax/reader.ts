@@ -2,7 +2,7 @@
 import { Char, classAt, closerOf, indentAt, lexemeAt, skipTrivia } from './lexer';
 import { Lines } from './lines';
 import { brokenExtent } from './recovery';
-import { scanForm, unclosedString, type Form, type ReadError, type Span } from './scanner';
+import { type Form, type ReadError, scanForm, type Span, unclosedString } from './scanner';
 import { finish, type Steps } from './steps';
 
 export type { Form, ReadError, Span };

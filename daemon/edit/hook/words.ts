@@ -1,7 +1,7 @@
 // What the model is told after one of its own edits.
 import type { Finding } from '../../clojure/check/finding';
 import { describeChange, whyRefused } from '../../clojure/repair/mend';
-import type { Refused, Repaired } from '../../clojure/repair/repair';
+import type { Repaired, Unrepaired } from '../../clojure/repair/repair';
 import { Lines } from '../../clojure/syntax/lines';
 import type { Project } from '../../project/project';
 
@@ -20,7 +20,7 @@ export const sayRepaired = (name: string, repaired: Repaired, editId: string): s
   `Your edit left ${name} unbalanced, so its brackets were repaired (${changesOf(repaired)}). It now has:\n` +
   `${repaired.shows}\nRead the file before you edit it again. If that is not what you meant, correct it, or undo edit ${editId}.`;
 
-export function sayBroken(name: string, text: string, refused: Refused): string {
+export function sayBroken(name: string, text: string, refused: Unrepaired): string {
   const lines = new Lines(text);
   const { line, column } = lines.position(refused.error.offset);
   const from = Math.max(0, column - LINE_WIDTH);

@@ -2,11 +2,10 @@
 import type { Dirent, Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Failure } from '../../../protocol/failure';
-import { isInside } from '../../../protocol/platform/files';
 import { isClojurePath } from '../../../protocol/limits';
+import { isInside } from '../../../protocol/platform/files';
 import type { Steps } from '../../clojure/syntax/steps';
 import type { Slices } from '../../support/slices';
-import { hasClojureShebang } from './shebang';
 import {
   IGNORE_FILE,
   type IgnoreRules,
@@ -18,6 +17,7 @@ import {
   sameRules,
 } from './ignore-rules';
 import { entriesOf } from './read';
+import { hasClojureShebang } from './shebang';
 import { Stamp, statsOf } from './stamp';
 import { MAX_DIRECTORIES } from './survey';
 import { Watcher } from './watcher';

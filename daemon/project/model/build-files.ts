@@ -4,7 +4,7 @@ import { read } from '../../clojure/syntax/reader';
 import { formsIn, type Node, treeOf, visitNodes, withoutMeta } from '../../clojure/syntax/tree';
 
 /** Paths as they are written. */
-export interface Build {
+export interface BuildPaths {
   /** Those that are always on the class path come first. */
   roots: { path: string; isTest: boolean }[];
   localRoots: string[];
@@ -35,8 +35,8 @@ function settingsOf(text: string): Node | undefined {
 
 export const namesTests = (name: string): boolean => /(?:^|[^a-z])(?:tests?|specs?)(?:$|[^a-z])/.test(name);
 
-export function readBuild(fileName: string, text: string): Build {
-  const build: Build = { roots: [], localRoots: [] };
+export function readBuild(fileName: string, text: string): BuildPaths {
+  const build: BuildPaths = { roots: [], localRoots: [] };
   const settings = pairsOf(settingsOf(text));
   const aliases = new Map(pairsOf(new Map(settings).get(':aliases')));
 

@@ -1,13 +1,12 @@
 // The sources of a project's dependencies. A file is analysed when it is first asked for.
 import { posix } from 'node:path';
 import { analyseFile } from '../../clojure/analysis/analyse';
+import { pathOfNamespace } from '../../clojure/analysis/names';
 import { isKondoFile } from './kondo-config';
 import { type Library, openLibrary } from './library';
 import { NOT_ON_DISK, type SourceFile, sourceFile } from './source-file';
 
 const ENDINGS = ['.clj', '.cljc', '.cljs', '.bb'];
-
-const stemOf = (namespace: string): string => namespace.replaceAll('-', '_').replaceAll('.', '/');
 
 export class Dependencies {
   private readonly analysed = new Map<string, SourceFile | undefined>();
@@ -27,7 +26,7 @@ export class Dependencies {
   }
 
   has(namespace: string, classPath?: string[]): boolean {
-    const stem = stemOf(namespace);
+    const stem = pathOfNamespace(namespace);
     return this.libraries.some(
       ({ path, names }) => ENDINGS.some((ending) => names.has(stem + ending)) && (classPath?.includes(path) ?? true),
     );
@@ -41,7 +40,7 @@ export class Dependencies {
 
   /** A namespace's file for each platform, and then the parts that they `load`. */
   filesOf(namespace: string): SourceFile[] {
-    const names = new Set(ENDINGS.map((ending) => stemOf(namespace) + ending));
+    const names = new Set(ENDINGS.map((ending) => pathOfNamespace(namespace) + ending));
     const files: SourceFile[] = [];
     for (const name of names) {
       const file = this.named(name);

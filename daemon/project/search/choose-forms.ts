@@ -1,14 +1,14 @@
 // Which forms of a file, and which of their lines, a reader has asked for.
 import { analysing } from '../../clojure/analysis/analyse';
 import type { Definition } from '../../clojure/analysis/facts';
-import { countWhile, entryAcross, entryBefore, firstFrom, type Source } from '../../clojure/edit/address';
+import { countWhile, entryAcross, entryBefore, firstFrom, type OutlinedText } from '../../clojure/edit/address';
 import { formsNamed } from '../../clojure/edit/target';
 import { type Entry, isComment } from '../../clojure/syntax/outline';
 import type { Slices } from '../../support/slices';
 import { inEndingsOf } from './hits';
 
 /** The innermost form that holds the offset: a member of a comment block rather than the block. */
-function formAt(source: Source, offset: number): Entry | undefined {
+function formAt(source: OutlinedText, offset: number): Entry | undefined {
   let entry = entryBefore(source, offset + 1);
   while (entry && entry.end <= offset) entry = entry.parent;
   return entry;
@@ -20,7 +20,7 @@ const spellingsOf = ({ kind, namespace, name }: Definition): string[] =>
 /** The forms of each name. The outline lacks full names, a protocol's methods and a record's constructors. */
 export async function formsByName(
   path: string,
-  source: Source,
+  source: OutlinedText,
   names: string[],
   slices: Slices,
 ): Promise<Map<string, Entry[]>> {
@@ -36,7 +36,7 @@ export async function formsByName(
 }
 
 /** The forms that have the text, each with the lines on which it starts there. */
-export function formsContaining(source: Source, text: string): Map<Entry, number[]> {
+export function formsContaining(source: OutlinedText, text: string): Map<Entry, number[]> {
   const found = new Map<Entry, number[]>();
   const { entries, lines } = source;
   const sought = inEndingsOf(source.text, text);
@@ -51,7 +51,7 @@ export function formsContaining(source: Source, text: string): Map<Entry, number
 }
 
 /** The form that a line number means: the innermost definition on it, or else the form around it. */
-export function formOnLine(source: Source, line: number): Entry | undefined {
+export function formOnLine(source: OutlinedText, line: number): Entry | undefined {
   const starting = source.entries.slice(firstFrom(source.entries, line), firstFrom(source.entries, line + 1));
   const across = entryAcross(source, line);
   const isInside = across !== undefined && !isComment(across) && across.kind !== 'conditional';

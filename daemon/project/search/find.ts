@@ -9,7 +9,7 @@ import { isDataFile } from '../model/source-file';
 import type { Project } from '../project';
 import { clueOf, type Hit, HitFinder, textOffsets } from './hits';
 import { Reach, type Searched } from './reach';
-import { type FileHits, moreFollows, type PageOptions, pageOfHits, type Section } from './rows';
+import { type FileHits, moreFollows, pageOfHits, type PageOptions, type Section } from './rows';
 import {
   isHostName,
   namesLike,

@@ -1,5 +1,5 @@
 // Shows hits as rows under their files' paths, a page at a time.
-import { entryBefore, type Source } from '../../clojure/edit/address';
+import { entryBefore, type OutlinedText } from '../../clojure/edit/address';
 import { squeeze } from '../../clojure/edit/code-text';
 import { type Entry, outlining } from '../../clojure/syntax/outline';
 import type { Slices } from '../../support/slices';
@@ -30,21 +30,21 @@ export interface PageOptions {
 const MAX_ROW = 160;
 const MAX_FORM_NAME = 60;
 
-const sources = new WeakMap<Searched, Source>();
+const sources = new WeakMap<Searched, OutlinedText>();
 
-async function sourceOf(file: Searched, slices: Slices): Promise<Source> {
+async function sourceOf(file: Searched, slices: Slices): Promise<OutlinedText> {
   if (!sources.has(file)) sources.set(file, { text: file.text, ...(await slices.run(outlining(file.text))) });
   return sources.get(file)!;
 }
 
 /** The innermost form around the offset that has a name, or else the top-level one. */
-function formAround(source: Source, offset: number): Entry | undefined {
+function formAround(source: OutlinedText, offset: number): Entry | undefined {
   let entry = entryBefore(source, offset + 1);
   while (entry && (entry.end <= offset || (entry.name === undefined && entry.parent))) entry = entry.parent;
   return entry;
 }
 
-function formName(source: Source, { offset, kind }: Hit): string {
+function formName(source: OutlinedText, { offset, kind }: Hit): string {
   const form = kind === 'definition' ? undefined : formAround(source, offset);
   if (!form?.head) return '';
   // As in `(defmethod area :circle`, where the row would only repeat itself.
@@ -57,7 +57,7 @@ function formName(source: Source, { offset, kind }: Hit): string {
 }
 
 /** A long line is cut to the part around `offset`. */
-function lineText({ text, lines }: Source, line: number, offset = lines.start(line)): string {
+function lineText({ text, lines }: OutlinedText, line: number, offset = lines.start(line)): string {
   const [lineStart, lineEnd] = [lines.start(line), lines.end(line)];
   if (lineEnd - lineStart <= MAX_ROW) return text.slice(lineStart, lineEnd).trimEnd();
   const start = Math.max(lineStart, Math.min(offset - MAX_ROW / 4, lineEnd - MAX_ROW));
@@ -73,7 +73,7 @@ function withoutOuterClosers(line: string): string {
   return surplus > 0 ? line.slice(0, line.length - Math.min(surplus, trailing)) : line;
 }
 
-function hitRow(source: Source, line: number, hits: Hit[], keepsLayout: boolean): string {
+function hitRow(source: OutlinedText, line: number, hits: Hit[], keepsLayout: boolean): string {
   const hit = hits.find(({ kind }) => kind === 'definition') ?? hits[0]!;
   const whole = lineText(source, line, hit.offset);
   const text = keepsLayout ? whole : hit.kind === 'text' ? whole.trim() : withoutOuterClosers(whole.trim());
@@ -82,7 +82,7 @@ function hitRow(source: Source, line: number, hits: Hit[], keepsLayout: boolean)
 }
 
 /** For each line with hits: how many, and its row among the lines of context that no other row has. */
-function* rowsOf(source: Source, hits: Hit[], context: number): Generator<{ count: number; text: string }> {
+function* rowsOf(source: OutlinedText, hits: Hit[], context: number): Generator<{ count: number; text: string }> {
   const lineOf = (i: number): number => (hits[i] ? source.lines.lineAt(hits[i].offset) : Infinity);
   const lastLine = source.lines.lineAt(source.text.length - 1);
   const around = (from: number, to: number): string[] =>

@@ -11,7 +11,7 @@ export interface Limits {
 }
 
 /** What a call's code may read. Its forms share the id, and so read on where the last one stopped. */
-export interface Input {
+export interface Stdin {
   id: string;
   text: string;
 }
@@ -23,7 +23,7 @@ export interface Code {
   file?: string;
   line?: number;
   description?: string;
-  input?: Input;
+  input?: Stdin;
   own?: boolean;
 }
 
@@ -91,14 +91,14 @@ export interface Dialect {
   /** For values that our printer has not printed: a note if this one is cut. */
   cutNote?(value: string): string | undefined;
   /** For a server that does not send `ex`: the failure that an outcome and its error output amount to. */
-  failureIn?(outcome: Outcome, stderr: string): Verdict | undefined;
+  failureIn?(outcome: Outcome, stderr: string): EvaluationFailure | undefined;
   /** The dialect that a session has after this evaluation, if that has changed. */
   switchedBy?(outcome: Outcome, printed: string): Dialect | 'home' | undefined;
   /** Waits for an interrupted evaluation, and says whether it has really ended. */
   confirmStop?(wire: Wire, sessionId: string | undefined): Promise<boolean>;
 }
 
-export interface Verdict {
+export interface EvaluationFailure {
   message: string;
   /** The code ran and threw, so the exception is in `*e`. */
   threw: boolean;

@@ -3,7 +3,7 @@ import { readIfPresent } from '../../../protocol/platform/files';
 import type { Outcome } from '../nrepl/evaluation';
 import { type Answer, QUERY_MARK, readMarked } from '../runtime/data';
 import { HISTORY, RUNTIME } from '../runtime/namespaces';
-import type { Dialect, Verdict, Wire } from './dialect';
+import type { Dialect, EvaluationFailure, Wire } from './dialect';
 import { printingWith } from './printing';
 
 const PRINTER = 'nrepl.util.print/pr';
@@ -21,7 +21,7 @@ const REFUSALS: [start: RegExp, remedy: string][] = [
   [/^The worker for this REPL has exited/m, "Start the build's watch again."],
 ];
 
-function failureIn({ value, isMadeUp }: Outcome, stderr: string): Verdict | undefined {
+function failureIn({ value, isMadeUp }: Outcome, stderr: string): EvaluationFailure | undefined {
   const message = stderr
     .replace(/^-{20,}$/gm, '')
     .replace(/ -{10,}$/gm, '')

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { isInside, readIfPresent, realPathOrSame } from '../../../protocol/platform/files';
+import { pathOfNamespace } from '../../clojure/analysis/names';
 import { outline } from '../../clojure/syntax/outline';
 import { classPathOf } from '../routes/paths';
 import type { ErrorFacts } from '../runtime/data';
@@ -67,7 +68,7 @@ export function errorText(job: Job, facts: ErrorFacts): string {
 /** `(ns a)` makes an empty namespace, which `require` then takes for loaded. */
 function unloadedHint(job: Job, description: string, current: string | undefined): string | undefined {
   const fileOf = (ns: string): string | undefined => {
-    const stem = ns.replaceAll('-', '_').replaceAll('.', '/');
+    const stem = pathOfNamespace(ns);
     return job.dialect.extensions.map((ending) => fileNamed(job, stem + ending)).find(Boolean);
   };
   const [, absent] = NO_NAMESPACE.exec(description) ?? [];

@@ -26,7 +26,7 @@ export interface JobSettings {
   targetRuntimeId?: number;
 }
 
-export interface Facts {
+export interface ProcessFacts {
   /** Folders and jars, as absolute paths of this machine. */
   classPath: string[];
   /** When the REPL's process started, if it can tell. */
@@ -189,7 +189,7 @@ export class Job {
   }
 
   /** Asks anew, as libraries can be added to a running REPL. */
-  async facts(): Promise<Facts> {
+  async facts(): Promise<ProcessFacts> {
     if (!this.dialect.isCompiled) this.state.surroundings = await this.call<Surroundings>(SURROUNDINGS, 'describe');
     const { surroundings } = this.state;
     return { classPath: classPathOf(surroundings, this.paths), startedAt: surroundings.startedAt };

@@ -1,5 +1,6 @@
 // Makes sure that a namespace is there before code runs in it. Servers differ on one that is not: nbb uses another.
 import { Failure } from '../../../protocol/failure';
+import { pathOfNamespace } from '../../clojure/analysis/names';
 import { explainThrown } from './errors';
 import type { Job } from './job';
 import { Thrown } from './wire';
@@ -20,7 +21,7 @@ async function requireNamespace(job: Job, ns: string): Promise<void> {
     if (!(error instanceof Thrown) || error.outcome.interrupted || error.verdict?.isOutage) throw error;
     const cause = await explainThrown(job, error);
     if (dialect.keepsHalfLoaded) await job.query(`(do (remove-ns '${ns}) nil)`);
-    const path = ns.replaceAll('-', '_').replaceAll('.', '/');
+    const path = pathOfNamespace(ns);
     const notFound = [`Could not locate ${path}`, `Could not find namespace: ${ns}`, `"${ns}" is not available`];
     if (notFound.some((words) => cause.includes(words))) throw missing(ns);
     throw new Failure(`The namespace ${ns} is not loaded, and requiring it failed: ${cause}`, 'Fix that error first.');

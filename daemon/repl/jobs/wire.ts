@@ -1,7 +1,7 @@
 // A job's messages to its REPL: what they print, whether they failed, and the calls to our own Clojure.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../../protocol/failure';
-import type { Dialect, Limits, Question, RuntimeHost, Verdict, Wire } from '../dialects/dialect';
+import type { Dialect, EvaluationFailure, Limits, Question, RuntimeHost, Wire } from '../dialects/dialect';
 import type { Dictionary } from '../nrepl/bencode';
 import type { Evaluation, Outcome, SourceText, Stream } from '../nrepl/evaluation';
 import type { Repl, Sender } from '../routes/repl';
@@ -16,7 +16,7 @@ const POLL_MS = 20;
 export class Thrown extends Error {
   /** What the REPL has said of the exception. Without them or a verdict against it, the exception is in `*e`. */
   facts?: ErrorFacts;
-  verdict?: Verdict;
+  verdict?: EvaluationFailure;
   /** The failed evaluation's error output. */
   stderr = '';
   /** It was not the agent's code, so it may have run in another session. */

@@ -1,5 +1,5 @@
 import type { ReplKind } from '../../../protocol/messages/daemon';
-import type { Recipe, Wish } from './recipe';
+import type { LaunchRequest, Recipe } from './recipe';
 
 /** What became of a start, by the time that its caller must be answered. */
 export interface Start {
@@ -17,6 +17,6 @@ export interface Launcher {
   /** The REPLs that the daemon has started here, and that have not ended. */
   own(): { recipe: Recipe; isStarting: boolean }[];
   /** Ends the daemon's own REPL of that kind first, if there is one. */
-  start(wish: Wish): Promise<ReplKind>;
+  start(wish: LaunchRequest): Promise<ReplKind>;
   awaitStart(kind: ReplKind, progress: (message: string) => void): Promise<Start>;
 }

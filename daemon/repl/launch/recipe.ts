@@ -17,7 +17,7 @@ export interface Recipe {
   openPort?: boolean;
 }
 
-export type Wish = Partial<Omit<Recipe, 'program'>>;
+export type LaunchRequest = Partial<Omit<Recipe, 'program'>>;
 
 interface Kind {
   buildFile: string;
@@ -101,7 +101,7 @@ function kindsUsedBy(folder: string): ReplKind[] {
 }
 
 /** The kind that was asked for, or else the first that the project uses and whose program is there. */
-export function recipeFor(folder: string, wish: Wish, environment: Environment): Recipe {
+export function recipeFor(folder: string, wish: LaunchRequest, environment: Environment): Recipe {
   const kinds = wish.kind ? [wish.kind] : kindsUsedBy(folder);
   for (const kind of kinds) {
     const program = KINDS[kind].find(folder, environment);

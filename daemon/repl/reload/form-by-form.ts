@@ -5,10 +5,10 @@ import { sourceFile } from '../../project/model/source-file';
 import { errorText } from '../jobs/errors';
 import type { Job } from '../jobs/job';
 import type { ErrorFacts } from '../runtime/data';
-import { Graph, isKept, type Node } from './graph';
+import { type FormNode, Graph, isKept } from './graph';
 import { Ledger, type News } from './ledger';
-import { blockedBy, loadOrderOf, type Reloaded, type Trouble, type Wish } from './outcome';
-import { type Plan, planFor, withCompanions } from './plan';
+import { blockedBy, loadOrderOf, type Reloaded, type ReloadRequest, type Trouble } from './outcome';
+import { planFor, type ReloadPlan, withCompanions } from './plan';
 import type { Programs } from './programs';
 import { adoptionOf, isRenewed, loadOf } from './requests';
 import { type Source, sourceOf } from './source';
@@ -60,7 +60,7 @@ export class FormByForm {
     private readonly job: Job,
     private readonly programs: Programs,
     private readonly sources: Sources,
-    private readonly wish: Wish,
+    private readonly wish: ReloadRequest,
   ) {
     this.ledger = job.state.part(Ledger);
     sources.loadedFrom = (name) => this.ledger.namespaces.get(name)?.path;
@@ -151,14 +151,14 @@ export class FormByForm {
     return hasWorked;
   }
 
-  private planOf(source: Source): Plan {
+  private planOf(source: Source): ReloadPlan {
     const plan = planFor(this.graph, source);
     if (!plan.isNeeded) this.ledger.settled.set(source, this.ledger.turn);
     for (const { form } of plan.outdated) this.outdated.add(this.nameOf(source, form));
     return plan;
   }
 
-  private nameOf({ name }: Source, { defines, path, line }: Node['form']): string {
+  private nameOf({ name }: Source, { defines, path, line }: FormNode['form']): string {
     return defines[0] ? `${name}/${defines[0]}` : `${this.job.project.display(path)}:${line}`;
   }
 
@@ -171,7 +171,7 @@ export class FormByForm {
   private async bringInLine(source: Source, isNamed: boolean, onWork: () => void): Promise<Trouble | undefined> {
     let plan = this.planOf(source);
     if (isNamed && plan.due.size === 0) {
-      const isExpression = ({ form, entry }: Node): boolean =>
+      const isExpression = ({ form, entry }: FormNode): boolean =>
         form.kind === 'effect' && !entry?.slots && entry?.holds !== 'resource';
       plan = { ...plan, due: new Set(plan.nodes.filter(isExpression)), isNeeded: true };
     }
@@ -185,7 +185,7 @@ export class FormByForm {
     return undefined;
   }
 
-  private async load(source: Source, plan: Plan): Promise<Trouble | undefined> {
+  private async load(source: Source, plan: ReloadPlan): Promise<Trouble | undefined> {
     const { job, ledger, result } = this;
     const due = withCompanions(plan, source);
     const { path } = source.files[0]!;
@@ -221,7 +221,7 @@ export class FormByForm {
     return failure && this.troubleAt(source.forms[reached]!, failure);
   }
 
-  private troubleAt({ path, file, line }: Node['form'], { error, scratch }: NonNullable<Load['failure']>): Trouble {
+  private troubleAt({ path, file, line }: FormNode['form'], { error, scratch }: NonNullable<Load['failure']>): Trouble {
     // The frames of the form itself say no more than its place.
     const frames = error.frames.filter((frame) => frame.line && !/\/(eval|fn)\b/.test(frame.name));
     const text = errorText(this.job, { ...error, frames, ...(!(error.file && error.line) && { file, line }) });

@@ -1,6 +1,6 @@
 // A top-level form, as reloading sees it.
 import { createHash } from 'node:crypto';
-import { CORE, type Context, type Definition, type FormFacts, type Site } from '../../clojure/analysis/facts';
+import { type Context, CORE, type Definition, type FormFacts, type Site } from '../../clojure/analysis/facts';
 import { stringValue } from '../../clojure/analysis/nodes';
 import { formsIn, treeOf, visitNodes, withoutMeta } from '../../clojure/syntax/tree';
 import { type Mention, mentionsOf, namespaceOfKey } from './mentions';
@@ -31,7 +31,7 @@ export interface Traits {
   fileNames: string[];
 }
 
-export interface Form extends Traits {
+export interface SourceForm extends Traits {
   /** Unique in its namespace. It stands for the text, and for all else that the form is made from. */
   id: string;
   path: string;

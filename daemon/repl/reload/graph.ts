@@ -1,32 +1,32 @@
 // The project's forms, each with what the REPL holds of it, and who provides what.
-import type { Form } from './forms';
-import type { Entry, Held, Ledger } from './ledger';
+import type { SourceForm } from './forms';
+import type { Held, Ledger, LedgerEntry } from './ledger';
 import { namespaceOfKey } from './mentions';
 import type { Source } from './source';
 
-export interface Node {
+export interface FormNode {
   source: Source;
   index: number;
-  form: Form;
+  form: SourceForm;
   /** That of the same text, or else of the older text that it replaces. */
-  entry?: Entry;
+  entry?: LedgerEntry;
 }
 
 interface Matched {
   held?: Held;
-  nodes: Node[];
-  providers: Map<string, Node[]>;
+  nodes: FormNode[];
+  providers: Map<string, FormNode[]>;
   /** What each form adds to: methods to a multimethod, items to an atom. */
-  contributions: [key: string, node: Node][];
+  contributions: [key: string, node: FormNode][];
 }
 
 export function addTo<Key, Value>(map: Map<Key, Value[]>, key: Key, value: Value): void {
   if (!map.get(key)?.push(value)) map.set(key, [value]);
 }
 
-export const isKept = ({ form, entry }: Node): boolean => entry?.id === form.id;
+export const isKept = ({ form, entry }: FormNode): boolean => entry?.id === form.id;
 
-export function namesOf(node: Node): string[] {
+export function namesOf(node: FormNode): string[] {
   const seen = node.entry?.defines ?? [];
   return isKept(node) && !node.entry!.stale ? seen : [...new Set([...seen, ...node.form.defines])];
 }
@@ -34,7 +34,7 @@ export function namesOf(node: Node): string[] {
 function match(source: Source, held: Held | undefined): Matched {
   const ids = new Set(source.forms.map(({ id }) => id));
   const byId = new Map(held?.entries.map((entry) => [entry.id, entry]));
-  const byLabel = new Map<string, Entry[]>();
+  const byLabel = new Map<string, LedgerEntry[]>();
   for (const entry of byId.values()) if (!ids.has(entry.id)) addTo(byLabel, entry.label, entry);
   const nodes = source.forms.map((form, index) => ({
     source,
@@ -62,7 +62,7 @@ const matches = new WeakMap<Source, Matched>();
 export class Graph {
   private readonly sources: Map<string, Source>;
   private readonly places: Map<Source, number>;
-  private contributors?: Map<string, Node[]>;
+  private contributors?: Map<string, FormNode[]>;
   private dependents?: Map<string, string[]>;
   private readonly affected = new Map<number, Set<string>>();
 
@@ -79,23 +79,23 @@ export class Graph {
     return this.sources.has(namespace);
   }
 
-  nodesOf(source: Source): Node[] {
+  nodesOf(source: Source): FormNode[] {
     return this.matched(source).nodes;
   }
 
   /** In its own namespace, and in those that were loaded before it. */
-  nodesAbove(node: Node): Node[] {
+  nodesAbove(node: FormNode): FormNode[] {
     return [...this.sources.values()]
       .flatMap((source) => this.nodesOf(source))
       .filter((other) => this.precedes(other, node));
   }
 
-  providersOf(key: string): Node[] {
+  providersOf(key: string): FormNode[] {
     const source = this.sources.get(namespaceOfKey(key));
     return (source && this.matched(source).providers.get(key)) ?? [];
   }
 
-  contributorsTo(key: string): Node[] {
+  contributorsTo(key: string): FormNode[] {
     if (!this.contributors) {
       this.contributors = new Map();
       for (const source of this.sources.values())
@@ -104,7 +104,7 @@ export class Graph {
     return this.contributors.get(key) ?? [];
   }
 
-  precedes(a: Node, b: Node): boolean {
+  precedes(a: FormNode, b: FormNode): boolean {
     return a.source === b.source ? a.index < b.index : this.places.get(a.source)! < this.places.get(b.source)!;
   }
 

@@ -8,7 +8,7 @@ export interface Moment {
 }
 
 /** A form that has never been evaluated has no moment. */
-export interface Entry extends Partial<Moment> {
+export interface LedgerEntry extends Partial<Moment> {
   id: string;
   label: string;
   /** `due` and `changed` are left by a load that did not get that far. */
@@ -31,7 +31,7 @@ export interface Entry extends Partial<Moment> {
 export interface Held {
   path?: string;
   layout?: string;
-  entries: Entry[];
+  entries: LedgerEntry[];
 }
 
 type Stamps = (Moment & { key: string })[];

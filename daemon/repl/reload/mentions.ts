@@ -1,5 +1,5 @@
 // What a form refers to, and when.
-import { CORE, type Context, type FormFacts, type Usage } from '../../clojure/analysis/facts';
+import { type Context, CORE, type FormFacts, type Usage } from '../../clojure/analysis/facts';
 import { symbolMeaning } from '../../clojure/analysis/names';
 import { splitName } from '../../clojure/syntax/tree';
 

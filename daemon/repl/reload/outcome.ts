@@ -4,7 +4,7 @@ import type { Job } from '../jobs/job';
 import type { Source } from './source';
 import type { Sources } from './sources';
 
-export interface Wish {
+export interface ReloadRequest {
   /** These, and all that they require, are loaded if need be. Others are only kept in line with them. */
   roots: Source[];
   /** Every namespace that the REPL has is among the roots. */

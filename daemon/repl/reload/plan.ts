@@ -1,19 +1,19 @@
 // Which of a namespace's forms must be evaluated for the REPL to agree with the files.
-import { type Graph, isKept, namesOf, type Node } from './graph';
-import type { Entry } from './ledger';
+import { type FormNode, type Graph, isKept, namesOf } from './graph';
+import type { LedgerEntry } from './ledger';
 import { namespaceOfKey } from './mentions';
 import type { Source } from './source';
 import { Takings } from './takings';
 
-export interface Plan {
-  nodes: Node[];
-  due: Set<Node>;
+export interface ReloadPlan {
+  nodes: FormNode[];
+  due: Set<FormNode>;
   /** Whether the REPL has anything to do: it may also have to drop forms, or to move their lines. */
   isNeeded: boolean;
   /** Whether a form has taken something from another that has changed. */
   hasTaken: boolean;
   /** Forms whose values are out of date, but stay because the running program may depend on them. */
-  outdated: Node[];
+  outdated: FormNode[];
 }
 
 function firstPlaces(names: string[][]): Map<string, number> {
@@ -23,8 +23,8 @@ function firstPlaces(names: string[][]): Map<string, number> {
 }
 
 /** Forms that no longer have the same things above them, because something has moved, come or gone. */
-function displaced({ name: namespace }: Source, nodes: Node[], entries: Entry[]): Node[] {
-  const isInPlace = (node: Node): boolean =>
+function displaced({ name: namespace }: Source, nodes: FormNode[], entries: LedgerEntry[]): FormNode[] {
+  const isInPlace = (node: FormNode): boolean =>
     node.entry === entries[node.index] && namesOf(node).length === (node.entry?.defines?.length ?? 0);
   if (nodes.length === entries.length && nodes.every(isInPlace)) return [];
   const oldPlaces = new Map(entries.map((entry, place) => [entry, place]));
@@ -47,7 +47,7 @@ function displaced({ name: namespace }: Source, nodes: Node[], entries: Entry[])
 }
 
 /** Someone else's load may have got through only thanks to what the REPL already had. */
-const compiledByLuck = (graph: Graph, node: Node): boolean =>
+const compiledByLuck = (graph: Graph, node: FormNode): boolean =>
   node.form.kind === 'function' &&
   node.form.mentions.some(
     ({ key, isNeeded }) =>
@@ -57,10 +57,10 @@ const compiledByLuck = (graph: Graph, node: Node): boolean =>
       !graph.providersOf(key).some((provider) => provider.source !== node.source || provider.index <= node.index),
   );
 
-export function planFor(graph: Graph, source: Source): Plan {
+export function planFor(graph: Graph, source: Source): ReloadPlan {
   const { ledger } = graph;
   const nodes = graph.nodesOf(source);
-  const plan: Plan = { nodes, due: new Set(), isNeeded: false, hasTaken: false, outdated: [] };
+  const plan: ReloadPlan = { nodes, due: new Set(), isNeeded: false, hasTaken: false, outdated: [] };
   const settled = ledger.settled.get(source);
   if (settled !== undefined && !graph.affectedSince(settled).has(source.name)) return plan;
   const affected = (name: string): boolean => settled === undefined || graph.affectedSince(settled).has(name);
@@ -88,16 +88,16 @@ export function planFor(graph: Graph, source: Source): Plan {
   return plan;
 }
 
-function hasTakenFromLoaded(graph: Graph, node: Node, affected: (name: string) => boolean): boolean {
+function hasTakenFromLoaded(graph: Graph, node: FormNode, affected: (name: string) => boolean): boolean {
   const takings = new Takings(graph, node, new Set(), affected);
   return takings.isMiscompiled || takings.isOverwritten || takings.isOutdated;
 }
 
 /** Adds the forms that must be evaluated along with the due ones. */
-export function withCompanions({ nodes, due }: Plan, source: Source): Set<Node> {
+export function withCompanions({ nodes, due }: ReloadPlan, source: Source): Set<FormNode> {
   if (due.size === 0) return due;
   const hasOtherNamespaces = nodes.some(({ form }) => form.facts.namespaces.some(({ name }) => name !== source.name));
-  const isCompanion = ({ form, entry }: Node): boolean =>
+  const isCompanion = ({ form, entry }: FormNode): boolean =>
     // Only the file's own namespace is followed form by form.
     hasOtherNamespaces || form.isFlag || (form.kind === 'header' && entry?.assumed === true);
   return new Set(nodes.filter((node) => due.has(node) || isCompanion(node)));

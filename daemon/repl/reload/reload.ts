@@ -4,7 +4,7 @@ import { reloadingOf } from '../dialects/reloading';
 import { loadText, valueFields } from '../jobs/evaluate';
 import type { Job } from '../jobs/job';
 import { FormByForm } from './form-by-form';
-import type { Reloaded, Trouble, Wish } from './outcome';
+import type { Reloaded, ReloadRequest, Trouble } from './outcome';
 import { programsFor } from './programs';
 import { analysisFor, type Source } from './source';
 import { Sources } from './sources';
@@ -15,7 +15,7 @@ class Queue {
 }
 
 /** One at a time in each REPL, as each plans from what the last one left. */
-export function reload(job: Job, sources: Sources, wish: Wish): Promise<Reloaded> {
+export function reload(job: Job, sources: Sources, wish: ReloadRequest): Promise<Reloaded> {
   const { host } = reloadingOf(job.dialect);
   const queue = job.state.part(Queue);
   const earlier = queue.last;

@@ -1,6 +1,6 @@
 // What the daemon sends to the functions in clojure/.
-import { isAtLoad, type Form } from './forms';
-import { isKept, type Node } from './graph';
+import { isAtLoad, type SourceForm } from './forms';
+import { type FormNode, isKept } from './graph';
 import { namespaceOfKey } from './mentions';
 import type { Source } from './source';
 import type { Sources } from './sources';
@@ -8,7 +8,7 @@ import type { Sources } from './sources';
 /** Longer forms are not worth reading in the hope of keeping them. */
 const MAX_READ_LENGTH = 20_000;
 
-const placeOf = ({ id, label, kind, file, line, end, defines, isOnce }: Form): object => ({
+const placeOf = ({ id, label, kind, file, line, end, defines, isOnce }: SourceForm): object => ({
   id,
   label,
   kind,
@@ -22,8 +22,8 @@ const placeOf = ({ id, label, kind, file, line, end, defines, isOnce }: Form): o
 const MUTATORS = /^(swap!|reset!|alter-var-root|alter-meta!)$/;
 
 /** The vars that a form may have changed in place as it loaded, by itself or through a function that it calls. */
-function mutatedBy(form: Form, sources: Sources): string[] {
-  const definitionOf = (key: string): Form[] =>
+function mutatedBy(form: SourceForm, sources: Sources): string[] {
+  const definitionOf = (key: string): SourceForm[] =>
     sources
       .get(namespaceOfKey(key))
       ?.forms.filter(({ defines }) => defines.includes(key.slice(key.indexOf('/') + 1))) ?? [];
@@ -39,7 +39,7 @@ function mutatedBy(form: Form, sources: Sources): string[] {
 }
 
 export function adoptionOf({ name, files, forms, layout }: Source, unchanged: boolean, sources: Sources): object {
-  const isWorthReading = ({ kind, facts }: Form): boolean =>
+  const isWorthReading = ({ kind, facts }: SourceForm): boolean =>
     kind === 'effect' || (!unchanged && kind !== 'function' && facts.source.length < MAX_READ_LENGTH);
   const definitions = forms.flatMap(({ facts }) => facts.definitions);
   return {
@@ -58,16 +58,21 @@ export function adoptionOf({ name, files, forms, layout }: Source, unchanged: bo
 }
 
 /** A `defonce` is evaluated anew only where its text or var has been changed, and its value is no program's state. */
-export function isRenewed(node: Node): boolean {
+export function isRenewed(node: FormNode): boolean {
   const { form, entry } = node;
   if (form.kind === 'multi') return true;
   const isChanged = !isKept(node) || entry!.stale === 'changed' || entry!.redefined !== undefined;
   return form.isOnce && isChanged && ['data', 'code'].includes(entry?.holds ?? '');
 }
 
-export function loadOf(source: Source, nodes: Node[], due: Set<Node>, isOwn: (name: string) => boolean): object {
+export function loadOf(
+  source: Source,
+  nodes: FormNode[],
+  due: Set<FormNode>,
+  isOwn: (name: string) => boolean,
+): object {
   const isOwnKey = (key: string): boolean => isOwn(namespaceOfKey(key));
-  const dueForm = (node: Node): object => {
+  const dueForm = (node: FormNode): object => {
     const { facts, column, mentions } = node.form;
     const touched = mentions.filter(({ role, runs }) => role === 'var-quote' && runs === 'at-load');
     const changesVars = facts.usages.some((usage) => isAtLoad(usage) && /^(alter|reset)-|^intern$/.test(usage.name));

@@ -4,13 +4,13 @@ import { dirname, join } from 'node:path';
 import type { Analysis, Context, FormFacts, Platform } from '../../clojure/analysis/facts';
 import { Lines } from '../../clojure/syntax/lines';
 import type { SourceFile } from '../../project/model/source-file';
-import { digestOf, type Form, isAtLoad, traitsOf } from './forms';
+import { digestOf, isAtLoad, type SourceForm, traitsOf } from './forms';
 
 export interface Source {
   name: string;
   /** Its own file is the first. */
   files: SourceFile[];
-  forms: Form[];
+  forms: SourceForm[];
   /** A digest of where its forms stand. */
   layout: string;
   /** The namespaces that loading it loads, in order. */

@@ -1,8 +1,8 @@
 // Which file each namespace comes from, for one REPL at one moment.
 import { isAbsolute, relative } from 'node:path';
 import { isInside, realPathOrSame } from '../../../protocol/platform/files';
-import { isJar } from '../../project/model/library';
 import { namespaceAt } from '../../project/model/layout';
+import { isJar } from '../../project/model/library';
 import type { ProjectIndex } from '../../project/model/project-index';
 import type { SourceFile } from '../../project/model/source-file';
 import type { Job } from '../jobs/job';

@@ -1,16 +1,16 @@
 // Whether a form took something, as it was loaded, from a form that has changed since.
-import { type Graph, isKept, namesOf, type Node } from './graph';
+import { type FormNode, type Graph, isKept, namesOf } from './graph';
 import type { Moment } from './ledger';
 import type { Mention } from './mentions';
 
-type Follows = (mention: Mention, from: Node) => boolean;
+type Follows = (mention: Mention, from: FormNode) => boolean;
 
 const isCode = ({ role }: Mention): boolean => role !== 'name' && role !== 'import' && role !== 'target';
-const isStateful = ({ entry }: Node): boolean => ['state', 'wiring', 'resource'].includes(entry?.holds ?? '');
-const isMacro = ({ form }: Node): boolean => form.facts.definitions.some(({ kind }) => kind === 'macro');
+const isStateful = ({ entry }: FormNode): boolean => ['state', 'wiring', 'resource'].includes(entry?.holds ?? '');
+const isMacro = ({ form }: FormNode): boolean => form.facts.definitions.some(({ kind }) => kind === 'macro');
 
 /** Using a finished value runs nothing. If what it was made from has changed, it is made again, and that shows. */
-const isFinished = ({ form, entry }: Node): boolean =>
+const isFinished = ({ form, entry }: FormNode): boolean =>
   form.kind === 'value' && ['data', 'state', 'resource'].includes(entry?.holds ?? '');
 
 /** Where state is at stake, only what was probably called counts: not a var that is handed on, nor a record's methods. */
@@ -23,8 +23,8 @@ export class Takings {
   /** `due` has the forms of the same source that will be evaluated. Only the `affected` namespaces are searched. */
   constructor(
     private readonly graph: Graph,
-    private readonly node: Node,
-    private readonly due: Set<Node>,
+    private readonly node: FormNode,
+    private readonly due: Set<FormNode>,
     private readonly affected: (namespace: string) => boolean,
   ) {
     this.moment = { turn: node.entry!.turn!, round: node.entry!.round! };
@@ -63,7 +63,7 @@ export class Takings {
     return this.reachesNewer(ran, (mention) => isCode(mention) && !(keepsVars && mention.role === 'var-quote'));
   }
 
-  private isNewer(other: Node): boolean {
+  private isNewer(other: FormNode): boolean {
     const { graph, node, moment } = this;
     if (other === node) return false;
     const isAbove = graph.precedes(other, node);
@@ -82,7 +82,7 @@ export class Takings {
     return (this.graph.ledger.touched.get(key)?.round ?? 0) > this.moment.round;
   }
 
-  private hasCompiledFromNewer(mentions: Mention[], expanded: Set<Node>): boolean {
+  private hasCompiledFromNewer(mentions: Mention[], expanded: Set<FormNode>): boolean {
     const { graph } = this;
     return mentions.some(({ key, role, isQuoted }) => {
       if (this.isStamped(key)) return true;
@@ -97,7 +97,7 @@ export class Takings {
   }
 
   /** A macro runs the code that it mentions, and hands the compiler what it quotes. */
-  private expandsDifferently(macro: Node, expanded: Set<Node>): boolean {
+  private expandsDifferently(macro: FormNode, expanded: Set<FormNode>): boolean {
     if (expanded.has(macro) || !this.affected(macro.source.name)) return false;
     expanded.add(macro);
     const quoted: Mention[] = [];

@@ -7,7 +7,7 @@ import { Thrown } from '../jobs/wire';
 import { RUNTIME, runtimeNamespace } from '../runtime/namespaces';
 import clearing from './clojure/clearing.cljc?raw';
 import { digestOf } from './forms';
-import { blockedBy, loadOrderOf, type Reloaded, type Wish } from './outcome';
+import { blockedBy, loadOrderOf, type Reloaded, type ReloadRequest } from './outcome';
 import type { Source } from './source';
 import type { Sources } from './sources';
 
@@ -48,7 +48,7 @@ async function loadAfresh(job: Job, { name, forms, files }: Source): Promise<str
   return (await loadText(job, path, text)).value;
 }
 
-export async function reloadWholeFiles(job: Job, sources: Sources, wish: Wish): Promise<Reloaded> {
+export async function reloadWholeFiles(job: Job, sources: Sources, wish: ReloadRequest): Promise<Reloaded> {
   // A runtime that has been replaced shows only when it is asked something.
   await job.query('nil');
   const loaded = job.state.part(LoadedFiles);

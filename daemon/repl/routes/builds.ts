@@ -9,7 +9,7 @@ import { type Seat, takeSeat } from '../nrepl/lanes';
 import source from '../runtime/builds.clj?raw';
 import { readMarked } from '../runtime/data';
 import { runtimeNamespace } from '../runtime/namespaces';
-import { DirectRepl, type Server } from './direct';
+import { DirectRepl, type ReplServer } from './direct';
 import type { Sender } from './repl';
 
 const BUILDS = runtimeNamespace(source);
@@ -27,7 +27,7 @@ interface Listed {
   running: { id: string; runtimes: JsRuntime[] }[];
 }
 
-async function askJvm<T>({ nrepl }: Server, call: string): Promise<T | undefined> {
+async function askJvm<T>({ nrepl }: ReplServer, call: string): Promise<T | undefined> {
   return readMarked<T>(textIn((await nrepl.ask({ op: 'eval', code: `(calva-bd.builds/${call})` })).value));
 }
 
@@ -35,7 +35,7 @@ export class BuildRepl extends DirectRepl {
   runtimes: JsRuntime[] = [];
 
   constructor(
-    server: Server,
+    server: ReplServer,
     readonly id: string,
   ) {
     super(server, SHADOW);
@@ -127,7 +127,7 @@ export class Builds {
   private installed?: Promise<unknown>;
   private askedAt = 0;
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: ReplServer) {}
 
   static of({ server }: DirectRepl): Builds | undefined {
     return server.ops.includes('shadow-remote-init') ? new Builds(server) : undefined;

@@ -13,7 +13,7 @@ import type { Repl, Sender } from './repl';
 import { ReplState } from './state';
 
 /** A server, as the first questions have shown it. */
-export interface Server {
+export interface ReplServer {
   endpoint: Endpoint;
   nrepl: Nrepl;
   ops: string[];
@@ -59,7 +59,7 @@ export class DirectRepl implements Repl {
   }
 
   protected constructor(
-    readonly server: Server,
+    readonly server: ReplServer,
     readonly dialect: Dialect,
   ) {
     this.state.surroundings = server.surroundings;

@@ -1,7 +1,7 @@
 // What the REPL has that a new process, loading only the tests and what they require, would lack.
 import { CORE, type Usage } from '../../clojure/analysis/facts';
 import { requiredNamespaces } from '../../clojure/analysis/usages';
-import { type Form, isAtLoad } from '../reload/forms';
+import { isAtLoad, type SourceForm } from '../reload/forms';
 import type { Trouble } from '../reload/outcome';
 import type { Source } from '../reload/source';
 import type { Sources } from '../reload/sources';
@@ -10,7 +10,7 @@ interface Habits {
   /** It may load namespaces that only running it would show. */
   loadsDynamically: boolean;
   /** Vars that it names in full, and not through an alias. */
-  spelledOut: { usage: Usage; form: Form }[];
+  spelledOut: { usage: Usage; form: SourceForm }[];
   extensible: string[];
   /** Multimethods and protocols that it extends from inside a function or macro. */
   extendedIndirectly: string[];

@@ -1,10 +1,10 @@
 // Gathers what a run reports, so that there is something true to say at any moment.
+import type { Summary, TestFailure } from '../../../protocol/messages/tests';
 import { errorText, fileNamed } from '../jobs/errors';
 import type { Job } from '../jobs/job';
 import type { Trouble } from '../reload/outcome';
 import type { Source } from '../reload/source';
 import type { ErrorFacts } from '../runtime/data';
-import type { Summary, TestFailure } from '../../../protocol/messages/tests';
 
 const MAX_GROUPS = 20;
 const MAX_ALSO = 5;
@@ -28,7 +28,7 @@ export interface TestEvent {
   stray?: string;
 }
 
-export class Results {
+export class TestResults {
   /** By namespace: the tests that failed, or none when the namespace as a whole did. */
   readonly failed = new Map<string, Set<string>>();
   readonly strays = new Set<string>();

@@ -14,10 +14,10 @@ import { type RuntimeNamespace, runtimeNamespace } from '../runtime/namespaces';
 import testing from './clojure/testing.cljc?raw';
 import { discoverTests } from './discovery';
 import { guardedIn, unrequiredUses } from './freshness';
-import { Results, type TestEvent } from './results';
+import { type TestEvent, TestResults } from './results';
 
 /** Names have been checked to read as single symbols. */
-export interface Selection {
+export interface TestSelection {
   namespaces?: string[];
   vars?: string[];
   include?: string[];
@@ -52,15 +52,15 @@ class History {
 }
 
 class TestRun {
-  private readonly results: Results;
+  private readonly results: TestResults;
   private readonly history: History;
 
   constructor(
     private readonly job: Job,
     private readonly sources: Sources,
-    private readonly selection: Selection,
+    private readonly selection: TestSelection,
   ) {
-    this.results = new Results(job, (name) => sources.get(name));
+    this.results = new TestResults(job, (name) => sources.get(name));
     this.history = job.state.part(History);
   }
 
@@ -228,5 +228,5 @@ class TestRun {
   }
 }
 
-export const runTests = async (job: Job, selection: Selection): Promise<Record<string, unknown>> =>
+export const runTests = async (job: Job, selection: TestSelection): Promise<Record<string, unknown>> =>
   new TestRun(job, await Sources.of(job), selection).run();

@@ -5,7 +5,7 @@ import { explain } from '../../../protocol/failure';
 import { HANDSHAKE_MS, MAX_MESSAGE_BYTES } from '../../../protocol/limits';
 import { type Challenge, challenge, MAX_HANDSHAKE_BYTES } from '../../../protocol/transport/handshake';
 import { type LineReader, readLines } from '../../../protocol/transport/lines';
-import type { Results } from '../../app/actions';
+import type { EffectResults } from '../../app/actions';
 import type { Listener } from '../../app/resources';
 import type { Runtime } from '../../app/runtime';
 import { log } from '../../support/log';
@@ -29,7 +29,7 @@ export class FolderServer implements Listener {
   ) {}
 
   /** Takes the first free port. Clients that are connected stay so. */
-  async listen(ports: number[]): Promise<Results['listen']> {
+  async listen(ports: number[]): Promise<EffectResults['listen']> {
     this.stopListening();
     for (const [i, port] of ports.entries()) {
       const listener = createServer({ noDelay: true }, (socket) => this.admit(socket));

@@ -4,10 +4,10 @@ import { type Codebase, listed } from '../../clojure/refactor/codebase';
 import { cycleThrough } from '../../clojure/refactor/meanings';
 import { moveForms } from '../../clojure/refactor/move';
 import { Moving } from '../../clojure/refactor/moving';
+import { indexOf } from '../project/indexed';
 import { clojureSymbol, defineTool, namespaceName } from '../tool';
 import { batchInput, batchTool } from './after-edit';
 import { codebaseOf, findVar, refactor, REFACTORING_RETURNS } from './refactoring';
-import { indexOf } from '../project/indexed';
 
 const MAX_SYMBOLS = 1000;
 

@@ -3,20 +3,20 @@ import { closest } from 'fastest-levenshtein';
 import { Failure } from '../../../protocol/failure';
 import { countNewlines, lineEndAt, lineStartAt } from '../../clojure/edit/code-text';
 import { refuseStandIn } from '../../clojure/refactor/clashes';
-import type { Codebase, Defined, Doubt, Refactoring, Rewrite } from '../../clojure/refactor/codebase';
+import type { Codebase, Defined, Refactoring, Rewrite, UnsureSpot } from '../../clojure/refactor/codebase';
 import { definitionsIn, fullName, listed } from '../../clojure/refactor/codebase';
 import { refuseGiantForms, requireSameMeanings } from '../../clojure/refactor/meanings';
 import { mentionsIn } from '../../clojure/refactor/mentions';
 import { applySplices } from '../../clojure/syntax/splice';
+import { mapInSteps, type Steps } from '../../clojure/syntax/steps';
 import { splitName } from '../../clojure/syntax/tree';
 import type { FileChange } from '../../edit/computed';
+import { plainText } from '../../project/files/plain-text';
+import { unignoredPaths } from '../../project/files/survey';
 import type { ProjectIndex } from '../../project/model/project-index';
 import { Slices } from '../../support/slices';
 import { type Call, plural } from '../tool';
 import { afterEdit, type BatchOptions } from './after-edit';
-import { plainText } from '../../project/files/plain-text';
-import { unignoredPaths } from '../../project/files/survey';
-import { mapInSteps, type Steps } from '../../clojure/syntax/steps';
 
 const MAX_DOUBTS = 20;
 const EXCERPT_REACH = 50;
@@ -84,7 +84,7 @@ function textsAfter({ rewrites }: Refactoring): Map<string, string | undefined> 
 }
 
 /** `file:line`, as they are afterwards, and the text around the place as it was. */
-function describe({ project }: Call, { rewrites }: Refactoring, { file: { path, text }, offset }: Doubt): string {
+function describe({ project }: Call, { rewrites }: Refactoring, { file: { path, text }, offset }: UnsureSpot): string {
   const { splices = [], moveTo = path } = rewrites.find(({ file }) => file.path === path) ?? {};
   const above = applySplices(
     text.slice(0, offset),

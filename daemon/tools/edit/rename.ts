@@ -4,13 +4,13 @@ import { type Codebase, fullName, type Refactoring } from '../../clojure/refacto
 import { renameNamespace } from '../../clojure/refactor/rename-namespace';
 import { renameVar } from '../../clojure/refactor/rename-var';
 import { isNamespaceName } from '../../clojure/syntax/literal';
+import type { Steps } from '../../clojure/syntax/steps';
 import { splitName, treeOf } from '../../clojure/syntax/tree';
 import type { ProjectIndex } from '../../project/model/project-index';
+import { indexOf } from '../project/indexed';
 import { clojureSymbol, defineTool } from '../tool';
 import { batchInput, batchTool } from './after-edit';
 import { codebaseOf, findVar, refactor, REFACTORING_RETURNS, requireOneSubproject } from './refactoring';
-import type { Steps } from '../../clojure/syntax/steps';
-import { indexOf } from '../project/indexed';
 
 const isName = (name: string): boolean =>
   isNamespaceName(name) &&

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Failure } from '../../../protocol/failure';
-import { countWhile, type Source } from '../../clojure/edit/address';
+import { countWhile, type OutlinedText } from '../../clojure/edit/address';
 import { formRows, lineRows, outlineRows, page, type Row } from '../../clojure/edit/listing';
 import { outlining } from '../../clojure/syntax/outline';
-import { type Location, locate, withoutLine } from '../../project/locations';
+import { locate, type Location, withoutLine } from '../../project/locations';
 import { isDataFile } from '../../project/model/source-file';
 import { formOnLine, formsByName, formsContaining, outermostOf } from '../../project/search/choose-forms';
 import { Slices } from '../../support/slices';
@@ -26,7 +26,7 @@ const input = z.object({
 });
 type Input = z.infer<typeof input>;
 
-function headingOf({ project }: Call, { path, isDirty, others = [] }: Location, source: Source): string {
+function headingOf({ project }: Call, { path, isDirty, others = [] }: Location, source: OutlinedText): string {
   const facts = [
     plural(source.lines.lineAt(source.text.length - 1), 'line'),
     isDirty && 'unsaved changes',
@@ -45,7 +45,7 @@ function headingOf({ project }: Call, { path, isDirty, others = [] }: Location, 
 async function chosenRows(
   location: Location,
   file: string,
-  source: Source,
+  source: OutlinedText,
   asked: Input,
 ): Promise<[Iterable<Row>, string]> {
   const { contains, context, fromLine = 1, toLine = Infinity } = asked;
@@ -70,7 +70,7 @@ async function chosenRows(
   return [formRows(source, chosen, { fromLine, toLine, isShown }), unknown && `;; No form defines ${unknown}`];
 }
 
-function locationRows(source: Source, line: number, { fromLine, toLine }: Input): Iterable<Row> {
+function locationRows(source: OutlinedText, line: number, { fromLine, toLine }: Input): Iterable<Row> {
   const form = formOnLine(source, line);
   if (!form) return lineRows(source, fromLine ?? Math.max(1, line - 2), toLine ?? line + 2);
   const isLong = form.endLine - form.line > 2 * AROUND_LOCATION && fromLine === undefined && toLine === undefined;
@@ -78,7 +78,7 @@ function locationRows(source: Source, line: number, { fromLine, toLine }: Input)
   return formRows(source, [form], { fromLine: fromLine ?? 1, toLine: toLine ?? Infinity });
 }
 
-function unnamedRows({ path, line, endLine }: Location, source: Source, asked: Input): Iterable<Row> {
+function unnamedRows({ path, line, endLine }: Location, source: OutlinedText, asked: Input): Iterable<Row> {
   const { fromLine, toLine = endLine } = asked;
   const [first, last] = [fromLine ?? line ?? 1, source.lines.lineAt(source.text.length - 1)];
   if (first > last && (line ?? toLine))

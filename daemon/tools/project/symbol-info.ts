@@ -3,7 +3,7 @@ import { Failure } from '../../../protocol/failure';
 import { splitName } from '../../clojure/syntax/tree';
 import { fileInIndex } from '../../project/locations';
 import type { ProjectIndex } from '../../project/model/project-index';
-import { type Description, describeSubject } from '../../project/search/describe';
+import { describeSubject, type Description } from '../../project/search/describe';
 import { namesLike, spelled, type Subject, subjectsAnywhere, subjectsIn } from '../../project/search/subjects';
 import { SeveralSessions } from '../../repl/repls';
 import { lookUp } from '../../repl/routes/lookup';

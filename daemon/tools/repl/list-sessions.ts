@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { CalvaSession } from '../../../protocol/messages/calva';
+import type { ListedSession } from '../../../protocol/messages/calva';
 import { START_A_REPL } from '../../repl/repls';
 import type { Session } from '../../repl/routes/repl';
 import { defineTool, Verbatim } from '../tool';
 
 function rowOf({ key, projectRoot, repl, details }: Session, allRuntimes: boolean | undefined): object {
-  const builds = (details as Partial<CalvaSession>).builds?.map(({ runtimes = [], ...build }) => ({
+  const builds = (details as Partial<ListedSession>).builds?.map(({ runtimes = [], ...build }) => ({
     ...build,
     runtimeCount: runtimes.length,
     mostRecentRuntime: runtimes[0],

@@ -4,14 +4,19 @@ import type { Summary } from '../../../protocol/messages/tests';
 import { isVarName } from '../../clojure/syntax/literal';
 import { type JobOptions, type Report, supervise } from '../../repl/jobs/supervise';
 import type { Session } from '../../repl/routes/repl';
-import { runTests as run, type Selection } from '../../repl/testing/run-tests';
+import { runTests as run, type TestSelection } from '../../repl/testing/run-tests';
 import { aimAtSession, type Call, defineTool, jobInput, namespaceName } from '../tool';
 import { sessionFor } from './session-for';
 
 const MAX_GREEN_OUTPUT = 500;
 
 /** A run that is green leaves long output to the log. */
-export async function test(call: Call, session: Session, options: JobOptions, selection: Selection): Promise<Report> {
+export async function test(
+  call: Call,
+  session: Session,
+  options: JobOptions,
+  selection: TestSelection,
+): Promise<Report> {
   const { namespaces = [], vars = [], only = selection.edited && 'affected' } = selection;
   const report = await supervise(call, session, options, {
     title: `Running tests: ${[...namespaces, ...vars].join(' ') || (only ?? 'all')}`,

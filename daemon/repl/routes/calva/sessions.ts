@@ -1,5 +1,5 @@
 // The sessions that a window's Calva has for a folder.
-import { type CalvaSession as SessionRow, ListRuntimes, ListSessions } from '../../../../protocol/messages/calva';
+import { type ListedSession, ListRuntimes, ListSessions } from '../../../../protocol/messages/calva';
 import { within } from '../../../../protocol/platform/time';
 import type { CalvaConnection } from '../../../editor/calva';
 import type { Window } from '../../../editor/window';
@@ -13,7 +13,7 @@ const RUNTIMES_MS = 2000;
 /** The same object for as long as a key means the same REPL, as what is known of a REPL hangs on it. */
 const repls = new WeakMap<CalvaConnection, CalvaRepl>();
 
-async function rowsOf(window: Window, withRuntimes: boolean): Promise<SessionRow[]> {
+async function rowsOf(window: Window, withRuntimes: boolean): Promise<ListedSession[]> {
   // Calva asks shadow-cljs for its runtimes, and that question waits behind a busy REPL.
   const asking = withRuntimes ? window.ask(ListRuntimes, {}).catch(() => null) : undefined;
   const detailed = asking && (await within(RUNTIMES_MS, asking, () => null));

@@ -2,9 +2,9 @@ import { basename, join, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { getNamespace } from './document';
 import { exchange } from './exchange';
+import { since } from './host';
 import { terminal, writeChunk, writeError, writeLine } from './output';
 import { findSession, sessions } from './sessions';
-import { since } from './host';
 
 function parse(arg) {
   if (!arg || !since(576)) return {};

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { documentOf, requireMirror } from './editor';
-import { headOf, readForms, textOf, type Form } from './forms';
+import { type Form, headOf, readForms, textOf } from './forms';
 
 /** The form that touches the offset, or else the nearest before or after it on its line. */
 function nearest(text: string, forms: Form[], at: number) {

@@ -3,7 +3,7 @@ import { host, since } from './host';
 import { listeners } from './listeners';
 import { openNrepl } from './nrepl';
 import { writeChunk } from './output';
-import { describeBuilds, selected, type Build } from './shadow';
+import { type Build, describeBuilds, selected } from './shadow';
 import { Whos } from './who';
 
 interface Connection {
