@@ -30,6 +30,9 @@ test.each([
   ['into a prefix list', ns('[clojure set [string :as s]]'), '[clojure.set :as set]', ns('[clojure [set :as set] [string :as s]]')],
   ['for all platforms', ns('#?(:clj [b :as b])'), '[b :as b]', ns('#?(:clj [b :as b])', '[b :as b]')],
   ['a conditional once', ns('#?(:clj [b :as b])'), '#?(:clj [b :as b]) #?(:cljs [c :as b])', ns('#?(:clj [b :as b])', '#?(:cljs [c :as b])')],
+  ['to the clause of each platform', '(ns a #?(:clj (:require [b] [d]) :cljs (:require [e] [f])))', '[c]', '(ns a #?(:clj (:require [b] [c] [d]) :cljs (:require [c] [e] [f])))'],
+  ['no second clause for ClojureScript', '(ns a\n  #?(:cljs (:require [b] [d])))', '[c]', '(ns a\n  #?(:clj (:require [c]))\n  #?(:cljs (:require [b] [c] [d])))'],
+  ['a shared clause beside one for Clojure', '(ns a\n  #?(:clj (:require [b])))', '[c]', '(ns a\n  (:require [c])\n  #?(:clj (:require [b])))'],
 ])('require adds %s', (_, before, code, after) => expect(requiring(before, code)).toMatchObject({ text: after }));
 
 test.each([

@@ -251,6 +251,14 @@ describe('moving', () => {
         '«|(ns b\n  (:require #?(:clj [x :as l])\n            #?(:cljs [y :as l])))\n\n(declare g)\n\n(defn f [] (g))\n\n(defn g [] (l/h f))\n»',
     }));
 
+  test('only ClojureScript reads the clause that requires macros', () =>
+    moves(['a/f'], 'b', {
+      'a.cljc':
+        '(ns a«\n  #?(:cljs (:require-macros [x.m :as m] [x.n :as n]))|»)«\n\n(defn f [] #?(:cljs (m/x (n/y))))|»\n',
+      'b.cljc':
+        '«|(ns b\n  #?(:cljs (:require-macros [x.m :as m]\n                            [x.n :as n])))\n\n(defn f [] #?(:cljs (m/x (n/y))))\n»',
+    }));
+
   test('a name of the core is excluded, and a private multimethod takes its methods', () =>
     moves(['a/format', 'a/show'], 'b', {
       'a.cljc':

@@ -80,9 +80,18 @@ export function libspecsIn(nodes: Node[], around: Node[] = [], prefix = ''): Lib
   });
 }
 
+/** The clauses with these heads, on any platform. */
+export const clausesOf = (ns: Node, heads: string[]): Placed[] =>
+  onAllPlatforms(formsIn(ns).slice(2), [ns]).filter(({ node }) => heads.includes(headOf(node) ?? ''));
+
+/** Whether a reader with this feature takes the branches that the node is in. */
+export const isReadOn = (feature: string, { node, within }: Placed): boolean =>
+  within.filter(isConditional).every((conditional) => {
+    const forms = formsIn(conditional);
+    const branch = forms.find((_, i) => i % 2 === 1 && [feature, ':default'].includes(forms[i - 1]!.text));
+    return branch !== undefined && branch.start <= node.start && node.end <= branch.end;
+  });
+
 /** Those of the clauses with these heads. */
-export function libspecsOf(ns: Node, heads = CLAUSES): Libspec[] {
-  return onAllPlatforms(formsIn(ns).slice(2), [ns])
-    .filter(({ node }) => heads.includes(headOf(node) ?? ''))
-    .flatMap(({ node, within }) => libspecsIn(formsIn(node).slice(1), [...within, node]));
-}
+export const libspecsOf = (ns: Node, heads = CLAUSES): Libspec[] =>
+  clausesOf(ns, heads).flatMap(({ node, within }) => libspecsIn(formsIn(node).slice(1), [...within, node]));

@@ -8,7 +8,7 @@ import { formsIn, type Node, withoutMeta } from '../syntax/tree';
 import { lineStartAt, marginAt } from './code-text';
 import { indented } from './indent';
 import { addingLineAfter, asCode, replacing, withItem, withoutItem } from './items';
-import { headOf, isConditional, type Libspec, libspecsIn, libspecsOf, nsFormOf } from './libspecs';
+import { clausesOf, headOf, isConditional, isReadOn, type Libspec, libspecsIn, libspecsOf, nsFormOf } from './libspecs';
 import { spellingOf, treeOfText } from './spelling';
 
 const ALIASES = [':as', ':as-alias'];
@@ -86,19 +86,20 @@ function mergeStep(text: string, present: Libspec, code: string, wanted: Libspec
   return undefined;
 }
 
-function withClause(text: string, ns: Node, head: string, code: string): string {
+/** With a `feature`, the clause goes in a reader conditional. */
+function withClause(text: string, head: string, code: string, feature?: string): string {
+  const ns = nsFormOf(text);
   const forms = formsIn(ns);
   const isAbove = (node: Node, i: number): boolean =>
     i < 2 || node.tag === 'string' || node.tag === 'map' || [':refer-clojure', ':require'].includes(headOf(node) ?? '');
   const model = forms.slice(2).find(({ start }) => text.slice(lineStartAt(text, start), start).trim() === '');
   const margin = model ? marginAt(text, model.start) : `${marginAt(text, ns.start)}  `;
-  const libspec = indented(code, `${margin} ${' '.repeat(head.length)} `);
-  return addingLineAfter(text, forms.findLast(isAbove)!.end, `${margin}(${head} ${libspec})`);
+  const [opening, closing] = feature ? [`#?(${feature} (${head} `, '))'] : [`(${head} `, ')'];
+  const libspec = indented(code, margin + ' '.repeat(opening.length));
+  return addingLineAfter(text, forms.findLast(isAbove)!.end, margin + opening + libspec + closing);
 }
 
-function withNewLibspec(text: string, ns: Node, head: string, code: string, namespace: string): string {
-  const clause = formsIn(ns).find((node) => headOf(node) === head);
-  if (!clause) return withClause(text, ns, head, code);
+function inClause(text: string, clause: Node, code: string, namespace: string): string {
   // Flags such as :reload stay last.
   const among = formsIn(clause).filter(({ tag }) => tag !== 'keyword');
   const names = among.map((node) => (isConditional(node) ? '' : (libspecsIn([node])[0]?.namespace ?? '')));
@@ -110,8 +111,22 @@ function withNewLibspec(text: string, ns: Node, head: string, code: string, name
   });
 }
 
-/** Adds a libspec such as `[clojure.string :as str]`, or merges it into the one that is there. */
-export function withLibspec(text: string, libspec: string, head = ':require'): string {
+function withNewLibspec(text: string, head: string, code: string, namespace: string, feature?: string): string {
+  const clauses = clausesOf(nsFormOf(text), [head]);
+  const shared = clauses.find(({ within }) => !within.some(isConditional));
+  if (shared) return inClause(text, shared.node, code, namespace);
+  const has = (reader: string): boolean => clauses.some((clause) => isReadOn(reader, clause));
+  if (!has(':cljs')) return withClause(text, head, code, feature);
+  // Of two clauses with one head, ClojureScript keeps only the last.
+  const merged = clauses.reduceRight((result, { node }) => inClause(result, node, code, namespace), text);
+  return feature || has(':clj') ? merged : withClause(merged, head, code, ':clj');
+}
+
+/**
+ * Adds a libspec such as `[clojure.string :as str]`, or merges it into the one that is there. `feature` is that of the
+ * only platform that may read the clause.
+ */
+export function withLibspec(text: string, libspec: string, head = ':require', feature?: string): string {
   const tree = treeOfText(libspec);
   const wanted = libspecsIn([tree]);
   const isPrefixList = !isConditional(tree) && wanted.some(({ node }) => node !== tree);
@@ -121,8 +136,7 @@ export function withLibspec(text: string, libspec: string, head = ':require'): s
     throw new Failure(`${libspec.slice(0, 200)} is not a libspec.`, 'Give one such as [clojure.string :as str].');
   }
   for (let merged = text; ;) {
-    const ns = nsFormOf(merged);
-    const present = libspecsOf(ns, [head]);
+    const present = libspecsOf(nsFormOf(merged), [head]);
     for (const one of wanted) refuseClashes(present, one);
     const isThere = (node: Node): boolean => spellingOf(node) === spellingOf(tree);
     if (present.some(({ within }) => within.some(isThere))) return merged;
@@ -134,7 +148,7 @@ export function withLibspec(text: string, libspec: string, head = ':require'): s
       : namesakes.length > 1
         ? namesakes
         : [];
-    if (!only || serving.length === 0) return withNewLibspec(merged, ns, head, libspec, wanted[0]!.namespace);
+    if (!only || serving.length === 0) return withNewLibspec(merged, head, libspec, wanted[0]!.namespace, feature);
     const sameAlias = serving.find((spec) => isEverywhere(spec) && aliasOf(spec) === aliasOf(only));
     const next = (isEverywhere(serving[0]!) ? [sameAlias ?? serving[0]!] : serving)
       .map((spec) => mergeStep(merged, spec, libspec, only))

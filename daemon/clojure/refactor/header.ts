@@ -35,7 +35,11 @@ export function withNeeds(text: string, needs: Need[], platforms: Platform[]): s
   for (const same of wanted.values()) {
     const { clause, spec } = same[0]!;
     const needing = same.map(({ platform }) => platform);
-    result = withLibspec(result, forPlatforms(spec, needing, platforms), clause);
+    // Clojure refuses this clause, even an empty one.
+    result =
+      clause === ':require-macros' && platforms.length > 1
+        ? withLibspec(result, spec, clause, ':cljs')
+        : withLibspec(result, forPlatforms(spec, needing, platforms), clause);
   }
   return result;
 }
