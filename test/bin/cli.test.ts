@@ -67,7 +67,7 @@ describe('with a REPL', () => {
 
   test('every command has help with an example', async () => {
     const commands = (await cli(['--help'])).stdout.split('Commands:')[1].match(/^ {2}(?!help)\w+/gm)!;
-    expect(commands).toHaveLength(12);
+    expect(commands).toHaveLength(18);
     for (const name of commands.map((line) => line.trim()))
       expect((await cli([name, '--help'])).stdout).toContain(`Example:\n  calva-bd ${name}`);
   });

@@ -7,6 +7,7 @@ import { hasCorpus, heldOutLibraries, libraries, sourcesOf } from '../support/co
 import { PLACES, repairedEdits, sharesOf } from '../support/edit-slips';
 import { clojureClasspath, hasJvm } from '../support/needs';
 import { measure, multiLineForms } from '../support/slips';
+import { foreignTokens } from '../../daemon/clojure/syntax/foreign-tokens';
 
 function endsByClojure(texts: string[]): (number[][] | null)[] {
   const script = fileURLToPath(new URL('../support/form-ends.clj', import.meta.url));
@@ -19,7 +20,7 @@ function endsByClojure(texts: string[]): (number[][] | null)[] {
 function endsByReader(text: string) {
   const { forms, errors } = read(text);
   const lines = new Lines(text);
-  if (errors.length > 0) return null;
+  if (errors.length > 0 || foreignTokens(text, { start: 0, end: text.length }, 'a.clj').length > 0) return null;
   return forms.filter((form) => !form.discarded).map(({ end }) => Object.values(lines.position(end)));
 }
 

@@ -41,6 +41,7 @@
       (= code ":cljs/quit") [{:err "Exited CLJS session. You are now in CLJ again.\n"} {:value code :ns "user"}]
       (empty? runtimes) [{:err "No available JS runtime.\nSee the guide"} not-run]
       (and runtime-id (not-any? #{runtime-id} runtimes)) [{:err "The previously used runtime disappeared. Will…\n"}]
+      (.contains code "(ns-interns") [{:value (pr-str "calva-bd.query{:value []}")}]
       (.contains code "calva-bd") [{:value (pr-str "calva-bd.query{:value nil}")}]
       (.contains code "(throw") [{:err "\nExecution error (Error) at (<cljs repl>:1).\nboom\n"} {:value ":repl/exception!"}]
       (.contains code "(nope") [{:err (str "------ WARNING - :undeclared-var " rule "\n Use of undeclared Var nope\n" rule)}
