@@ -48,6 +48,18 @@ describe.each(REPLS)('on %s', (kind, start) => {
     expect((await run()).summary.fail).toBe(1);
   });
 
+  test.runIf(kind === 'jvm')('a file with no ns form is reported, unless a test namespace loads it', async () => {
+    write(it.dir, {
+      'test/shared.clj': '(deftest shared (is true))',
+      'test/stray.clj': '(deftest stray (is true))',
+      'test/sharing_test.clj': testFile('sharing-test', '', '(load "shared")'),
+    });
+    const nameless = (await run()).failures.filter(({ error }) => error?.includes('no ns form'));
+    expect(nameless).toMatchObject([{ file: 'test/stray.clj' }]);
+    for (const name of ['shared', 'stray', 'sharing_test']) rmSync(join(it.dir, `test/${name}.clj`));
+    expect((await run()).reloaded).toContain('test/sharing_test.clj');
+  });
+
   test('a green run is one line', async () => {
     const { text } = await runFile('green', '(deftest ok (println (range 999)) (is true))');
     expect(JSON.parse(text)).toEqual({

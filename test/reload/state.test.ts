@@ -78,6 +78,22 @@ describe.each(REPLS)('on %s', (kind, start) => {
     expect(await value('(shapes/area (->Square 1))', 'ran.app')).toBe('10');
   });
 
+  test("a test leaves the program's atoms as it found them, except a defonce", async () => {
+    lib('wiped', '(def db (atom {}))\n(defonce runs (atom 0))', '(and (reset! lib/db {:test 1}) (swap! lib/runs inc))');
+    await value('(swap! db assoc :user 1)', 'wiped');
+    expect((await run('wiped-test')).status).toBe('ok');
+    expect(await value('[@db @runs]', 'wiped')).toBe('[{:user 1} 1]');
+  });
+
+  test('a load that fails after a declare is not taken for a redefinition', async () => {
+    lib('declared', '(declare f)\n(def n 1)\n(defn f [] n)', '(= 1 (lib/f))');
+    await run('declared-test');
+    change('src/declared.cljc', '(declare f)\n(def n 1)', '(declare f g)\n(def n (nope))');
+    expect(verdictOf(await run('declared-test'))).toBe('does not load');
+    change('src/declared.cljc', '(nope)', '1');
+    expect(await run('declared-test')).toEqual(expect.not.objectContaining({ notes: expect.anything() }));
+  });
+
   test('a function that is fixed only in the REPL fails, and is named', async () => {
     lib('fixed', '(defn f [] 2)', '(= 1 (lib/f))');
     await run('fixed-test');

@@ -4,11 +4,12 @@ import { type FormNode, isKept } from './graph';
 import { namespaceOfKey } from './mentions';
 import type { Source } from './source';
 import type { Sources } from './sources';
+import { reversalsOf } from './reversals';
 
 /** Longer forms are not worth reading in the hope of keeping them. */
 const MAX_READ_LENGTH = 20_000;
 
-const placeOf = ({ id, label, kind, file, line, end, defines, isOnce }: SourceForm): object => ({
+const placeOf = ({ id, label, kind, file, line, end, defines, isOnce, facts }: SourceForm): object => ({
   id,
   label,
   kind,
@@ -17,6 +18,7 @@ const placeOf = ({ id, label, kind, file, line, end, defines, isOnce }: SourceFo
   end,
   defines,
   'once?': isOnce || undefined,
+  reversals: reversalsOf(facts),
 });
 
 const MUTATORS = /^(swap!|reset!|alter-var-root|alter-meta!)$/;
@@ -51,6 +53,7 @@ export function adoptionOf({ name, files, forms, layout }: Source, unchanged: bo
     forms: forms.map((form) => ({
       ...placeOf(form),
       sure: form.sure,
+      interns: form.facts.usages.some((usage) => usage.name === 'intern' && isAtLoad(usage)) || undefined,
       mutates: form.kind === 'effect' ? mutatedBy(form, sources) : undefined,
       text: isWorthReading(form) ? form.facts.source : undefined,
     })),

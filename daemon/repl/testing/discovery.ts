@@ -52,6 +52,7 @@ export function discoverTests(job: Job, sources: Sources): Discovered {
   const { index } = sources;
   const [found, elsewhere] = [new Set<Source>(), new Set<string>()];
   const troubles: Trouble[] = [];
+  const nameless: SourceFile[] = [];
   const root = index.subprojectOf(sources.setting.folders[0]!);
   const isSuited = (path: string): boolean => job.dialect.extensions.some((ending) => path.endsWith(ending));
   for (const file of index.files) {
@@ -67,10 +68,13 @@ export function discoverTests(job: Job, sources: Sources): Discovered {
       elsewhere.add(isOwn ? `${dirname(path)}/*${path.slice(path.lastIndexOf('.'))}` : index.subprojectOf(path));
     else if (source?.files.includes(file)) found.add(source);
     else if (isBroken) troubles.push(isBroken);
-    else if (namespace === undefined) troubles.push({ path, message: 'It has no ns form, so its tests were not run.' });
+    else if (namespace === undefined) nameless.push(file);
     else if (source) job.notes.push(`${job.project.display(path)} was not run: ${namespace} comes from another file.`);
     else found.add(sources.choose(namespace, file));
   }
+  const parts = new Set([...found].flatMap(({ files }) => files));
+  for (const { path } of nameless.filter((file) => !parts.has(file)))
+    troubles.push({ path, message: 'It has no ns form, so its tests were not run.' });
   for (const [path, message] of index.parts.unreadable) if (hasTestName(path)) troubles.push({ path, message });
   return { sources: [...found], troubles, elsewhere: [...elsewhere] };
 }

@@ -178,7 +178,9 @@ class TestRun {
       const namespaces = wanted.map((one) => `(assoc ${toEdn(one)} :interns (ns-interns '${one.name}))`);
       return job.query(`(${runner.name}/run [${namespaces.join(' ')}] ${toEdn(selectors)})`, [runner], hear);
     }
-    const fresh = { guarded: guardedIn(required), required: required.map(({ name }) => name) };
+    const names = new Set(required.map(({ name }) => name));
+    const others = this.sources.index.namespaces.filter((name) => !names.has(name));
+    const fresh = { guarded: guardedIn(required), required: [...names], others };
     return job.call(testingFor(host, runner), 'run', [wanted, selectors, fresh], hear);
   }
 

@@ -118,6 +118,10 @@
 
 (def add-method! multi-fn-add-method-impl)
 
+(defn unprefer!
+  "Babashka gives no way to a multimethod's preferences."
+  [_multi _x _y])
+
 (defn hierarchy []
   #'clojure.core/global-hierarchy)
 

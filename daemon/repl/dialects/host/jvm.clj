@@ -54,6 +54,8 @@
     (with-bindings {#'*ns* n
                     #'*file* file
                     #'*source-path* (.getName (io/file file))
+                    ;; A loader remembers a class that it was once asked for, even a deleted record's.
+                    Compiler/LOADER (RT/makeClassLoader)
                     Compiler/LINE (int line)
                     Compiler/COLUMN (int column)}
       (loop [value nil]
@@ -134,6 +136,11 @@
 
 (defn add-method! [^MultiFn multi dispatch f]
   (.addMethod multi dispatch f))
+
+(defn unprefer! [multi x y]
+  (.set (field MultiFn "preferTable") multi (update (prefers multi) x disj y))
+  ;; This empties its cache.
+  (remove-method multi ::none))
 
 (defn hierarchy []
   #'clojure.core/global-hierarchy)

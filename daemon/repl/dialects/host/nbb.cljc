@@ -91,6 +91,13 @@
 
 (def add-method! multi-fn-add-method-impl)
 
+(defn unprefer! [multi x y]
+  (doseq [kept (js/Object.values multi)
+          :when (and (instance? Atom kept) (seq (prefers multi)) (identical? @kept (prefers multi)))]
+    (swap! kept update x disj y))
+  ;; This empties its cache.
+  (remove-method multi ::none))
+
 (defonce ^:private one-hierarchy #'clojure.core/global-hierarchy)
 
 (defn- merge-hierarchy! [v]

@@ -6,12 +6,6 @@
             [calva-bd.tables :as tables]
             [calva-bd.values :as values]))
 
-(defn- quietly [f]
-  (try (f) (catch #?(:cljs :default :default Exception) _ nil)))
-
-(defn- read-form [text]
-  (quietly #(binding [*read-eval* false] (read-string {:read-cond :allow} text))))
-
 ;;; Registrations
 
 (defn- claim [place & path]
@@ -93,9 +87,11 @@
 ;;; Entries
 
 (defn- names-of
-  "By name, and with them the vars that were defined on the same line. For an unchanged file, all those in its lines."
-  [n own {:keys [defines file line end]} unchanged?]
-  (let [named (tables/select own (fn [sym _] (some #{(str sym)} defines)))
+  "By name, and with them the vars that were defined on the same line. For an unchanged file, all those in its lines.
+  A var that was interned has no line."
+  [n own {:keys [defines interns file line end]} unchanged?]
+  (let [interned? #(and interns unchanged? (var? %) (not (:line (meta %))))
+        named (tables/select own (fn [sym x] (or (some #{(str sym)} defines) (interned? x))))
         lines (set (keep (comp :line meta) (vals (tables/own-vars n named))))]
     (tables/add named
                 (tables/select own (fn [_ x]
@@ -104,10 +100,11 @@
                                             (if unchanged? (<= line at end) (lines at)))))))))
 
 (defn- entry-for [n own {:keys [text line end kind] :as form} unchanged?]
-  (let [code (some-> text read-form)
-        effects (vec (when (and (= "effect" kind) (seq? code)) (quietly #(doall (claims n code)))))
+  (let [code (some-> text effects/read-form)
+        effects (vec (when (and (= "effect" kind) (seq? code)) (effects/quietly #(doall (claims n code)))))
         entry (-> (select-keys form [:id :label :kind :file :line :once?])
-                  (assoc :compiled {:line line :end end} :assumed true :mutates (when (empty? effects) (:mutates form)))
+                  (assoc :compiled {:line line :end end} :assumed true :mutates (when (empty? effects) (:mutates form))
+                         :reversals (when unchanged? (effects/reversals n form)))
                   (ledger/with-names n (if (= "header" kind) {} (names-of n own form unchanged?)))
                   (ledger/with-effects effects nil))]
     (cond (or (not-every? (set (:defines entry)) (:sure form)) (some #(= effects/absent (:new %)) effects))

@@ -10,6 +10,12 @@
 (def fixture-keys [:clojure.test/each-fixtures :clojure.test/once-fixtures])
 (def ^:private max-paths 50)
 
+(defn quietly [f]
+  (try (f) (catch #?(:cljs :default :default Exception) _ nil)))
+
+(defn read-form [text]
+  (quietly #(binding [*read-eval* false] (read-string {:read-cond :allow} text))))
+
 ;;; Places
 
 (defn place-of [v]
@@ -105,26 +111,33 @@
                   (remove (comp empty? :path) (changes 1 (or (entries kind before) {}) (entries kind after))))]
       (map #(merge place %) found))))
 
+(defn observe-atoms
+  "Starts to watch, and gives a function that stops and gives the effects. Other threads' changes are the running
+  program's, and are left out."
+  [places]
+  (let [thread (host/thread)
+        watch-key (gensym "calva-bd")
+        swaps (atom {})]
+    (doseq [place places]
+      (add-watch (:target place) watch-key
+                 (fn [_ target old new]
+                   (when (identical? thread (host/thread))
+                     (swap! swaps update target #(assoc (or % {:place place :old old}) :new new))))))
+    (fn []
+      (run! #(remove-watch (:target %) watch-key) places)
+      (mapcat #(effects-in (:place %) (:old %) (:new %)) (vals @swaps)))))
+
 (defn observe
-  "Starts to watch, and gives a function that stops and gives the effects. Other threads' changes to atoms are the
-  running program's, and are left out."
+  "The same for every place."
   [n touched-vars]
   (let [{atoms true others false} (group-by #(= :atom (:kind %)) (places n))
         watched (concat others
                         [(fixtures-of n) (derivations)]
                         (for [v touched-vars kind [:root :meta] :when (not (host/protocol? @v))] {:kind kind :var v}))
         states (mapv state watched)
-        thread (host/thread)
-        swaps (atom {})]
-    (doseq [place atoms]
-      (add-watch (:target place) ::observe
-                 (fn [_ target old new]
-                   (when (identical? thread (host/thread))
-                     (swap! swaps update target #(assoc (or % {:place place :old old}) :new new))))))
+        stop-watching (observe-atoms atoms)]
     (fn []
-      (run! #(remove-watch (:target %) ::observe) atoms)
-      (vec (concat (mapcat #(effects-in %1 %2 (state %1)) watched states)
-                   (mapcat #(effects-in (:place %) (:old %) (:new %)) (vals @swaps)))))))
+      (into (vec (mapcat #(effects-in %1 %2 (state %1)) watched states)) (stop-watching)))))
 
 ;;; Taking back
 
@@ -154,6 +167,12 @@
 
 (defn redo! [effects]
   (run! #(swap-value! % (:old %) (:new %)) effects))
+
+(defn reversals
+  "The functions that take a form's watches, validators and preferences off again. See reversals.ts."
+  [n form]
+  (binding [*ns* n]
+    (into [] (keep (fn [code] (quietly #(eval (read-form code))))) (:reversals form))))
 
 ;;; Names
 

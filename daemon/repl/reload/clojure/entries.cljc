@@ -21,7 +21,8 @@
 (defn undo!
   "Forms that have since written to the same slots are taken back first, and become due. What a form that we did not see
   loading has done to a var can be undone only by defining the var again."
-  [n {:keys [slots turn mutates] :as entry}]
+  [n {:keys [slots turn mutates reversals] :as entry}]
+  (run! effects/quietly reversals)
   (ledger/stamp! :stamps mutates)
   (when (seq slots)
     (let [later (filter (fn [[_ _ other]] (and (some (set slots) (:slots other)) (> (:turn other) turn)))

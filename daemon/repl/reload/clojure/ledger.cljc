@@ -6,6 +6,7 @@
     :file, :line      where it is now; :compiled is where it was when it was compiled
     :turn, :round     when it was evaluated; a turn is any change here, and a round is one reload
     :names, :effects  its part of the namespace's table, and what else it registered
+    :reversals        functions that take back what cannot be seen as an effect
     :seen             its vars' metadata and values, by which a redefinition shows
     :stale            why it must be evaluated again, if it must"
   (:require [calva-bd.effects :as effects]

@@ -110,7 +110,7 @@
                    names (tables/add (tables/unlike after shown) {:names defined})
                    new (-> (select-keys form [:id :label :kind :file :line :once?])
                            (assoc :compiled {:line line :end end :classes [first-class (host/class-counter)]})
-                           (assoc :ns (:ns outcome))
+                           (assoc :ns (:ns outcome) :reversals (effects/reversals n form))
                            (ledger/with-names n names)
                            (ledger/with-effects effects value))
                    surprising? (note-differences! n old new existing)]
@@ -160,7 +160,10 @@
       (host/show! n (tables/without (host/table n) {:names vars})))
     vars))
 
-(defn- finish! [{:keys [n forms index failure scratch given hidden value]}]
+(defn- finish! [{:keys [n forms index failure scratch given hidden value visible]}]
+  ;; A `declare` has touched the vars of forms that the load did not reach.
+  (ledger/see-again! (filter (set (vals (tables/own-vars n visible)))
+                             (mapcat (comp keys :seen) (drop index (ledger/entries n)))))
   (doseq [[other vars] hidden :when (seq vars)]
     (host/keep! other (tables/add {:names vars} (host/table other))))
   (let [owned (ledger/owned-table n)]

@@ -37,8 +37,12 @@
              {}
              table))
 
-(defn symbols [table]
-  (mapcat keys (vals table)))
+(defn symbols
+  "An alias ends in a slash, as `str/` has nothing to do with `str`. An interpreter lists the core's excluded names."
+  [table]
+  (concat (mapcat keys (vals (dissoc table :aliases)))
+          (map #(str % "/") (keys (:aliases table)))
+          (mapcat :exclude (vals (:refer table)))))
 
 (defn own-vars
   "By name."

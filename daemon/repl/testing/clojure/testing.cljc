@@ -5,7 +5,8 @@
             [calva-bd.ledger :as ledger :refer [ledger]]
             [calva-bd.runner :as runner]
             [calva-bd.runtime :as runtime]
-            [calva-bd.tables :as tables]))
+            [calva-bd.tables :as tables]
+            [calva-bd.values :as values]))
 
 ;; The running program shares the REPL, so nothing is taken away from it. Only the tests' own calls are turned away.
 (def ^:dynamic *testing?* false)
@@ -42,6 +43,28 @@
                                            (guard x fallback description)
                                            (into {} (for [[method f] x] [method (guard f nil description)])))))))
 
+(defn- undo-unchanged! [changes]
+  (effects/undo! (filter #(identical? (:new %) (effects/current %)) changes)))
+
+(defn- restoring-atoms
+  "Gives a function that takes back what the tests have put in the project's atoms: the next run must not find it there,
+  and nor should the running program. A `defonce` is meant to last, as is what a namespace registers as it loads."
+  [others]
+  (let [unloaded (filterv (complement find-ns) (map symbol others))
+        places (for [[_ _ {:keys [holds once? seen]}] (ledger/all-entries)
+                     :when (and (#{:state :wiring} holds) (not once?))
+                     v (keys seen)
+                     :when (host/atom? @v)]
+                 (effects/place-of v))
+        stop (effects/observe-atoms (vec places))
+        changes (delay (vec (stop)))]
+    ;; Once a test waits, its changes cannot be told from the program's.
+    #?(:cljs (.then (js/Promise.resolve) (fn [] (js/process.nextTick #(deref changes)))))
+    (fn []
+      (let [changes @changes]
+        (when-not (or (some find-ns unloaded) (= :resource (values/holds (mapcat (juxt :old :new) changes))))
+          (undo-unchanged! changes))))))
+
 (defn- with-interns [{lib :name :as wanted}]
   (let [n (the-ns (symbol lib))
         scratch (when (seq (ledger/entries n)) (tables/own-vars n (ledger/scratch n)))
@@ -52,15 +75,17 @@
            :scratch (for [[sym v] scratch :when (:test (meta v))] (str lib "/" sym)))))
 
 (defn run
-  "`guarded` names multimethods and protocols whose every method should come from one of the `required` namespaces."
-  [namespaces selectors {:keys [guarded required]}]
+  "`guarded` names multimethods and protocols whose every method should come from one of the `required` namespaces.
+  `others` are the rest of the project's."
+  [namespaces selectors {:keys [guarded required others]}]
   (let [namespaces (mapv with-interns namespaces)
         guards (when (seq guarded) (vec (strays guarded required)))
-        remove-guards! (fn [] (effects/undo! (filter #(identical? (:new %) (effects/current %)) guards)))
+        restore-atoms! (restoring-atoms others)
+        clean-up! (fn [] (undo-unchanged! guards) (restore-atoms!))
         with-scratch #(assoc % :scratch (mapcat :scratch namespaces))]
     ;; Loading the runner may have replaced it.
     (host/hierarchy)
     (effects/redo! guards)
-    #?(:cljs (-> (runner/run namespaces selectors) (.then with-scratch) (.finally remove-guards!))
+    #?(:cljs (-> (runner/run namespaces selectors) (.then with-scratch) (.finally clean-up!))
        :default (try (with-scratch (binding [*testing?* true] (runner/run namespaces selectors)))
-                     (finally (remove-guards!))))))
+                     (finally (clean-up!))))))
