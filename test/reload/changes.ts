@@ -407,4 +407,31 @@ export const CASES: Case[] = [
     [['a', '(defn f', '\n(defn f']],
     'passes',
   ),
+  row(
+    'a form that goes through the public vars sees one less',
+    a("(defn g [] 1)\n(defn h [] 1)\n(def n (count (filter (ns-publics '$.a) '[g])))\n(defn f [] n)"),
+    [['a', 'defn g', 'defn- g']],
+    'fails',
+  ),
+  row(
+    'an item of a set is no longer registered',
+    {
+      ...a('(x/add! :p)\n(x/add! :q)\n(x/add! :r)\n(defn f [] (- (count @x/known) 2))', '[$.b :as x]'),
+      ...b('(def known (atom #{}))\n(defn add! [k] (swap! known conj k))'),
+    },
+    [['a', '(x/add! :q)', '']],
+    'fails',
+  ),
+  row(
+    'an item is registered between others',
+    {
+      ...a('(x/add! :p)\n(x/add! :r)\n(defn f [] (if (#{[:o :p :r] [:o :n :p :q :r]} @x/known) 1 0))', '[$.b :as x]'),
+      ...b('(def known (atom []))\n(defn add! [k] (swap! known conj k))\n(add! :o)'),
+    },
+    [
+      ['a', '(x/add! :r)', '(x/add! :q)\n(x/add! :r)'],
+      ['b', '(add! :o)', '(add! :o)\n(add! :n)'],
+    ],
+    'passes',
+  ),
 ];

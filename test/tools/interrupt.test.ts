@@ -87,6 +87,15 @@ describe.runIf(hasJvm())('on the JVM, where each caller has its own session', ()
     expect(await evaluate("(require 'extra) [extra/v *e]")).toBe('[7 nil]');
   });
 
+  test('nor do they in a session that only runs tests', async () => {
+    const depth = '(count (take-while some? (iterate #(some-> % .getParent) (clojure.lang.RT/baseLoader))))';
+    write(it.dir, {
+      'test/depth_test.clj': `(ns depth-test (:use clojure.test)) (deftest shallow (is (< ${depth} 20)))`,
+    });
+    const run = () => it.agent.call('clojure_run_tests', { namespaces: ['depth-test'], who: 'watcher' });
+    for (let n = 0; n < 15; n++) expect((await run()).summary).toMatchObject({ pass: 1 });
+  });
+
   test('sessions are bounded, and closed when their client leaves', async () => {
     const before = await sessionCount();
     const crowd = await it.home.connect(it.dir);

@@ -56,8 +56,9 @@ export const JVM: Dialect = {
     },
 
     async ask(wire, { expression, needsSession }) {
+      await wire.install(EVALUATOR);
       const options = {
-        eval: 'calva-bd.runtime/answer-form',
+        eval: 'calva-bd.jvm/answer',
         'nrepl.middleware.print/print': 'calva-bd.history/print-restoring',
         file: 'NO_SOURCE_PATH',
       };

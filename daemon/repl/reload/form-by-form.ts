@@ -13,9 +13,11 @@ import type { Programs } from './programs';
 import { adoptionOf, isRenewed, loadOf } from './requests';
 import { type Source, sourceOf } from './source';
 import type { Sources } from './sources';
+import { Failure } from '../../../protocol/failure';
 
 /** A change can flow back to a namespace that was loaded earlier, as through a multimethod. */
 const MAX_SWEEPS = 8;
+const MAX_REWINDS = 100;
 const MAX_NAMED = 8;
 
 interface Survey {
@@ -31,6 +33,8 @@ interface Load {
   news: News;
   /** The index of the first form that it did not get through. */
   reached: number;
+  /** It stopped there, as forms that come earlier may have become due. */
+  isRewound?: boolean;
   value?: string;
   failure?: { error: ErrorFacts; scratch: string[] };
 }
@@ -46,6 +50,7 @@ export class FormByForm {
   private order: Source[] = [];
   private wanted = new Set<Source>();
   private knownGraph?: Graph;
+  private rewinds = 0;
   private readonly heldBefore = new Set<string>();
   private readonly redefined = new Set<string>();
   private readonly outdated = new Set<string>();
@@ -73,7 +78,10 @@ export class FormByForm {
     const { order, troubles } = loadOrderOf(this.job, this.sources, [...this.wish.roots, ...held]);
     [this.order, this.result.troubles] = [order, troubles];
     this.wanted = new Set(this.wish.isEverything ? order : this.sources.inLoadOrder(this.wish.roots));
-    for (let sweeps = 0; sweeps < MAX_SWEEPS && (await this.sweep(sweeps === 0)); sweeps++);
+    const mayGoOn = (sweeps: number): boolean => sweeps < MAX_SWEEPS + Math.min(this.rewinds, MAX_REWINDS);
+    for (let sweeps = 0; await this.sweep(sweeps === 0); sweeps++) {
+      if (!mayGoOn(sweeps)) throw new Failure('The reload does not come to an end.', 'Restart the REPL.');
+    }
 
     for (const source of order) if (!this.wanted.has(source)) troubles.delete(source.name);
     const { notes } = this.job;
@@ -133,6 +141,7 @@ export class FormByForm {
   /** Says whether there may be more to do. */
   private async sweep(isFirst: boolean): Promise<boolean> {
     const { troubles } = this.result;
+    const { rewinds } = this;
     let hasWorked = false;
     for (const source of this.order) {
       if (!this.wanted.has(source)) {
@@ -147,6 +156,7 @@ export class FormByForm {
         this.filelessRequire(source) ??
         (await this.bringInLine(source, isFirst && source === this.wish.named, () => (hasWorked = true)));
       if (trouble) troubles.set(source.name, trouble);
+      if (this.rewinds > rewinds) break;
     }
     return hasWorked;
   }
@@ -176,10 +186,10 @@ export class FormByForm {
       plan = { ...plan, due: new Set(plan.nodes.filter(isExpression)), isNeeded: true };
     }
     // Each load gets at least one form further.
-    for (let loads = 0; plan.isNeeded && loads <= source.forms.length + 1; loads++) {
+    for (let loads = 0, { rewinds } = this; plan.isNeeded && loads <= source.forms.length + 1; loads++) {
       onWork();
       const trouble = await this.load(source, plan);
-      if (trouble) return trouble;
+      if (trouble || this.rewinds > rewinds) return trouble;
       plan = this.planOf(source);
     }
     return undefined;
@@ -206,13 +216,14 @@ export class FormByForm {
       known: ledger.known,
       limits: source === this.wish.named ? job.wire.limits : undefined,
     };
-    const { news, reached, value, failure } = await job.call<Load>(
+    const { news, reached, isRewound, value, failure } = await job.call<Load>(
       this.programs.reload,
       'load-namespace',
       [request],
       () => job.progress(),
     );
     this.learn(news);
+    if (isRewound) this.rewinds++;
     // New bodies for functions bring nothing that the plan has not foreseen.
     const isAsPlanned = !failure && reached === source.forms.length && news.stamps.length + news.touched.length === 0;
     if (isAsPlanned && [...due].every(({ form }) => form.kind === 'function') && !this.found.linksDirectly)

@@ -27,6 +27,8 @@ export interface Traits {
   isOnce: boolean;
   /** It sets a flag of the compiler for the rest of its file. */
   isFlag: boolean;
+  /** As it loads, it goes through the vars of a namespace. */
+  reflects: boolean;
   /** Its strings that may name a file that it reads. */
   fileNames: string[];
 }
@@ -44,6 +46,7 @@ export interface SourceForm extends Traits {
 
 const DEFERRING: Definition['kind'][] = ['function', 'macro', 'test', 'declare'];
 const INERT = ['fn', 'comment', 'do'].map((name) => `${CORE}/${name}`);
+const REFLECTORS = new Set(['ns-publics', 'ns-interns', 'ns-map']);
 const FILE_NAME = /\.(edn|json|sql|txt|csv|ya?ml|html?|md|xml|properties|e?bnf|graphql|clj[cs]?)"/;
 
 export const digestOf = (text: string): string => createHash('sha1').update(text).digest('hex').slice(0, 10);
@@ -108,6 +111,9 @@ export function traitsOf(facts: FormFacts, context?: Context): Traits {
       ...mentionsIn(facts),
       isOnce: definitions.some(({ definer }) => definer === `${CORE}/defonce`),
       isFlag: kind === 'effect' && /^(#\?\(\S+\s+)?\(set! \*/.test(facts.source),
+      reflects: facts.usages.some(
+        (usage) => REFLECTORS.has(usage.name) && usage.site.runs !== 'when-called' && !usage.site.inComment,
+      ),
       fileNames: kind === 'header' ? [] : fileNamesIn(facts.source),
     };
     known.set(facts, traits);

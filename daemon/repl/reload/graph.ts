@@ -113,7 +113,8 @@ export class Graph {
     let affected = this.affected.get(turn);
     if (affected) return affected;
     affected = new Set([...this.ledger.changedBy].flatMap(([name, changedBy]) => (changedBy > turn ? [name] : [])));
-    for (const [key, touched] of this.ledger.touched) if (touched.turn > turn) affected.add(namespaceOfKey(key));
+    for (const stamps of [this.ledger.touched, this.ledger.stamps])
+      for (const [key, stamp] of stamps) if (stamp.turn > turn) affected.add(namespaceOfKey(key));
     for (const name of affected) for (const dependent of this.dependentsOf(name)) affected.add(dependent);
     this.affected.set(turn, affected);
     return affected;

@@ -53,6 +53,7 @@ export class Takings {
     const holds = node.entry!.holds;
     // It is too long to have been analysed whole.
     if (node.form.facts.isPartial) return graph.nodesAbove(node).some((other) => this.isNewer(other));
+    if (node.form.reflects && this.seesOtherVars) return true;
     const mayCallClosures = (kind === 'value' || kind === 'effect') && holds !== 'wiring' && holds !== 'resource';
     const ran = mentions.filter(({ runs }) => runs === 'at-load' || (runs === 'either' && mayCallClosures));
     if (ran.length === 0) return false;
@@ -61,6 +62,14 @@ export class Takings {
     if (isStateful(node)) return this.reachesNewer(ran, probablyCalled);
     const keepsVars = kind === 'value' && holds === 'code';
     return this.reachesNewer(ran, (mention) => isCode(mention) && !(keepsVars && mention.role === 'var-quote'));
+  }
+
+  private get seesOtherVars(): boolean {
+    const { graph, node } = this;
+    const seen = new Set([node.source.name, ...node.source.requires]);
+    const isRedefined = (other: FormNode): boolean =>
+      seen.has(other.source.name) && namesOf(other).length > 0 && this.isNewer(other);
+    return [...seen].some((name) => this.isStamped(`${name}/(all)`)) || graph.nodesAbove(node).some(isRedefined);
   }
 
   private isNewer(other: FormNode): boolean {

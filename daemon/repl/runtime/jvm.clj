@@ -39,6 +39,12 @@
   (drop-spare-loaders!)
   (guarded #(eval form)))
 
+(defn answer
+  "nREPL's eval function for the daemon's own calls. The runtime is installed later than this, and only if need be."
+  [form]
+  (drop-spare-loaders!)
+  ((resolve 'calva-bd.runtime/answer-form) form))
+
 (defn print-result
   "nREPL's printer. Lazy code runs here."
   [value writer limits]

@@ -100,7 +100,7 @@
    :cljs nil
    :clj
    (defn answer-form
-     "nREPL's eval function for a call. One with only quoted arguments is not compiled, so they may be of any size."
+     "Answers a call. One with only quoted arguments is not compiled, so they may be of any size."
      [form]
      (let [[head & args] (when (seq? form) form)
            called (when (qualified-symbol? head) (resolve head))

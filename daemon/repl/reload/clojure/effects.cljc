@@ -70,7 +70,8 @@
   (get-in (entries kind (state effect)) path absent))
 
 (defn- put [m [k & deeper] x]
-  (cond deeper (let [inner (put (get m k) deeper x)] (if (seq inner) (assoc m k inner) (dissoc m k)))
+  (cond deeper (let [inner (put (get m k) deeper x)] (if (or (seq inner) (set? inner)) (assoc m k inner) (dissoc m k)))
+        (set? m) (if (= absent x) (disj m k) (conj m k))
         (= absent x) (dissoc m k)
         :else (assoc m k x)))
 
@@ -92,14 +93,20 @@
   (and (map? x) (not (record? x))))
 
 (defn- changes
-  "Where two values differ, down to `depth` levels of maps."
+  "Where two values differ, down to `depth` levels of maps and sets."
   [depth old new]
   (cond (identical? old new) []
+
+        (and (pos? depth) (set? old) (set? new))
+        (concat (for [x new :when (not (contains? old x))] {:path [x] :old absent :new x})
+                (for [x old :when (not (contains? new x))] {:path [x] :old x :new absent}))
+
         (and (pos? depth) (open-map? new) (seq new) (or (open-map? old) (= absent old)))
         (let [old (if (= absent old) {} old)]
           (for [k (distinct (concat (keys new) (keys old)))
                 change (changes (dec depth) (get old k absent) (get new k absent))]
             (update change :path #(into [k] %))))
+
         :else [{:path [] :old old :new new}]))
 
 (defn- effects-in [{:keys [kind] :as place} before after]

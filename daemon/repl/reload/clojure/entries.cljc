@@ -18,19 +18,39 @@
     (effects/undo! (remove #(and (= :method (:kind %)) (types (first (:path %)))) effects))
     (ledger/see-again! (keep #(when (#{:root :meta} (:kind %)) (:var %)) effects))))
 
+(defn- overwriting
+  "The forms that have written to an entry's slots after it, newest first, as [namespace index entry]."
+  [{:keys [slots turn]}]
+  (when (seq slots)
+    (->> (ledger/all-entries)
+         (filter (fn [[_ _ other]] (and (some (set slots) (:slots other)) (> (:turn other) turn))))
+         (sort-by #(- (:turn (peek %)))))))
+
+(defn- make-due! [n index]
+  (let [entry (get (ledger/entries n) index)]
+    (undo-effects! n entry)
+    (ledger/update-entry! n index merge {:effects [] :slots [] :stale (or (:stale entry) :due)})))
+
 (defn undo!
   "Forms that have since written to the same slots are taken back first, and become due. What a form that we did not see
   loading has done to a var can be undone only by defining the var again."
-  [n {:keys [slots turn mutates reversals] :as entry}]
+  [n {:keys [slots mutates reversals] :as entry}]
   (run! effects/quietly reversals)
   (ledger/stamp! :stamps mutates)
   (when (seq slots)
-    (let [later (filter (fn [[_ _ other]] (and (some (set slots) (:slots other)) (> (:turn other) turn)))
-                        (ledger/all-entries))]
-      (doseq [[other-ns index other] (sort-by #(- (:turn (peek %))) later)]
-        (undo-effects! other-ns other)
-        (ledger/update-entry! other-ns index merge {:effects [] :slots [] :stale (or (:stale other) :due)}))
-      (undo-effects! n entry))))
+    (doseq [[other-ns index] (overwriting entry)]
+      (make-due! other-ns index))
+    (undo-effects! n entry)))
+
+(defn rewind!
+  "Takes back a form's effects with those that lie on top of them, and gives whether there were any such. These may be
+  of forms above it, which must then be evaluated first."
+  [n index]
+  (when-let [later (seq (overwriting (get (ledger/entries n) index)))]
+    (doseq [[other-ns other-index] later]
+      (make-due! other-ns other-index))
+    (make-due! n index)
+    true))
 
 (defn retire!
   "Notes that names are gone, so that their users become due."

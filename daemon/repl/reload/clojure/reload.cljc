@@ -142,15 +142,17 @@
   "Evaluates the next form that is due, and gives whether to go on. When names have changed their meaning, the daemon
   must think again about the forms that it meant to keep."
   [state]
-  (let [{:keys [index forms failure surprising?]} @state]
-    (when-not (or failure (and surprising? (not-every? :text (subvec forms index))))
+  (let [{:keys [index forms failure rewound? surprising?]} @state]
+    (when-not (or failure rewound? (and surprising? (not-every? :text (subvec forms index))))
       (when-let [form (get forms (:index (swap! state skip-kept)))]
         (when (or (not= "function" (:kind form)) (zero? (mod index 50))) (runtime/emit! {}))
-        (host/attempt #(evaluate-form! @state form)
-                      (fn [next-state]
-                        (if-let [thrown (:error next-state)]
-                          (swap! state assoc :failure {:index (:index @state) :thrown thrown})
-                          (reset! state next-state))))))))
+        (if (entries/rewind! (:n @state) (:index @state))
+          (swap! state assoc :rewound? true)
+          (host/attempt #(evaluate-form! @state form)
+                        (fn [next-state]
+                          (if-let [thrown (:error next-state)]
+                            (swap! state assoc :failure {:index (:index @state) :thrown thrown})
+                            (reset! state next-state)))))))))
 
 (defn- hide-scratch-vars!
   "Gives those that it hid."
@@ -160,7 +162,7 @@
       (host/show! n (tables/without (host/table n) {:names vars})))
     vars))
 
-(defn- finish! [{:keys [n forms index failure scratch given hidden value visible]}]
+(defn- finish! [{:keys [n forms index failure rewound? scratch given hidden value visible]}]
   ;; A `declare` has touched the vars of forms that the load did not reach.
   (ledger/see-again! (filter (set (vals (tables/own-vars n visible)))
                              (mapcat (comp keys :seen) (drop index (ledger/entries n)))))
@@ -174,6 +176,7 @@
     (host/mark-loaded! (ns-name n) whole?))
   (ledger/note-arrivals!)
   {:reached index
+   :isRewound rewound?
    :value value
    :failure (when failure
               {:error (error/describe (:thrown failure))
