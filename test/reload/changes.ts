@@ -434,4 +434,45 @@ export const CASES: Case[] = [
     ],
     'passes',
   ),
+  row(
+    'the dispatch function of a declared multimethod changes',
+    a(`(declare fee)\n(defn f [] (fee {:kind :card}))\n${FEES}`),
+    [['a', 'fee :kind', 'fee :type']],
+    'fails',
+  ),
+  row(
+    'a function with a def in its body changes',
+    a('(defn f [] (def v 1) (#(+ v 0)))'),
+    [['a', '(+ v 0)', '(* v 1)']],
+    'passes',
+  ),
+  row(
+    'a method inside a let is deleted',
+    a(`(defmulti m identity)\n(defmethod m :default [_] 0)\n(let [n 1] (defmethod m :a [_] n))\n(defn f [] (m :a))`),
+    [['a', '(let [n 1] (defmethod m :a [_] n))', '']],
+    'fails',
+  ),
+  row(
+    'a form changes between two switches of a macro',
+    {
+      ...a('(x/switch! true)\n(defn f [] (x/m))\n(x/switch! false)', '[$.b :as x]'),
+      ...b('(def on (atom false))\n(defn switch! [on?] (reset! on on?))\n(defmacro m [] (if @on 1 0))'),
+    },
+    [['a', '(x/m)', '(identity (x/m))']],
+    'passes',
+  ),
+  row(
+    'a namespace that is required on demand changes',
+    { ...a("(defn f [] ((requiring-resolve '$.b/g)))"), ...b('(defn g [] 1)') },
+    [['b', '[] 1', '[] 2']],
+    'fails',
+    { only: 'jvm' },
+  ),
+  row(
+    'a namespace that is required by a computed name no longer compiles',
+    { ...a('(defn f [] ((requiring-resolve (symbol "$.b/g"))))'), ...b('(defn g [] 1)') },
+    [['b', '[] 1', '[] (nope)']],
+    'does not load',
+    { only: 'jvm' },
+  ),
 ];

@@ -25,6 +25,7 @@ interface Survey {
   recorded?: string[];
   /** Loaded by someone else, at some time after `absentAt`. */
   unrecorded: { name: string; absentAt?: number }[];
+  loadedByTests?: string[];
   fileless: string[];
   linksDirectly: boolean;
 }
@@ -77,7 +78,10 @@ export class FormByForm {
     for (const { name } of held) this.heldBefore.add(name);
     const { order, troubles } = loadOrderOf(this.job, this.sources, [...this.wish.roots, ...held]);
     [this.order, this.result.troubles] = [order, troubles];
-    this.wanted = new Set(this.wish.isEverything ? order : this.sources.inLoadOrder(this.wish.roots));
+    const lazy = new Set(this.wish.lazy?.concat(this.found.loadedByTests ?? []));
+    this.result.lazy = held.filter(({ name }) => lazy.has(name));
+    const roots = [...this.wish.roots, ...this.result.lazy];
+    this.wanted = new Set(this.wish.isEverything ? order : this.sources.inLoadOrder(roots));
     const mayGoOn = (sweeps: number): boolean => sweeps < MAX_SWEEPS + Math.min(this.rewinds, MAX_REWINDS);
     for (let sweeps = 0; await this.sweep(sweeps === 0); sweeps++) {
       if (!mayGoOn(sweeps)) throw new Failure('The reload does not come to an end.', 'Restart the REPL.');

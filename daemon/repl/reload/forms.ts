@@ -25,7 +25,7 @@ export interface Traits {
   /** The namespaces of its mentions. */
   uses: string[];
   isOnce: boolean;
-  /** It sets a flag of the compiler for the rest of its file. */
+  /** It sets a flag of the compiler, or of a macro, for the rest of its file. */
   isFlag: boolean;
   /** As it loads, it goes through the vars of a namespace. */
   reflects: boolean;
@@ -77,6 +77,17 @@ function labelOf({ source, namespaces, extensions }: FormFacts, [first]: Definit
   return digestOf(`${head?.text} ${subject?.text}`);
 }
 
+/** As `(set! *assert* false)` and `(set-validation! false)` do. */
+function setsFlag({ source }: FormFacts): boolean {
+  const tree = treeOf(source, { start: 0, end: source.length });
+  return (tree.tag === 'conditional' ? formsIn(tree) : [tree]).some((form) => {
+    const [head = '', first = '', ...more] = formsIn(form).map(({ text }) => text);
+    return head === 'set!'
+      ? first.startsWith('*')
+      : head.endsWith('!') && ['true', 'false'].includes(first) && !more[0];
+  });
+}
+
 function fileNamesIn(source: string): string[] {
   const names: string[] = [];
   if (!FILE_NAME.test(source)) return names;
@@ -110,7 +121,7 @@ export function traitsOf(facts: FormFacts, context?: Context): Traits {
       sure: names(definitions.filter(({ kind, site }) => kind !== 'guess' && !site.within && kind !== 'constructor')),
       ...mentionsIn(facts),
       isOnce: definitions.some(({ definer }) => definer === `${CORE}/defonce`),
-      isFlag: kind === 'effect' && /^(#\?\(\S+\s+)?\(set! \*/.test(facts.source),
+      isFlag: kind === 'effect' && setsFlag(facts),
       reflects: facts.usages.some(
         (usage) => REFLECTORS.has(usage.name) && usage.site.runs !== 'when-called' && !usage.site.inComment,
       ),

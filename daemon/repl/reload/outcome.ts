@@ -7,6 +7,8 @@ import type { Sources } from './sources';
 export interface ReloadRequest {
   /** These, and all that they require, are loaded if need be. Others are only kept in line with them. */
   roots: Source[];
+  /** For a test run: what the tests may load as they run. Those that the REPL has are among the roots. */
+  lazy?: string[];
   /** Every namespace that the REPL has is among the roots. */
   isEverything?: boolean;
   /** Its plain expressions run again if nothing in it has changed, and its last value is kept. */
@@ -24,6 +26,8 @@ export interface Reloaded {
   reloaded: Set<string>;
   /** By namespace. One that fails because a namespace that it requires has failed shares that one's trouble. */
   troubles: Map<string, Trouble>;
+  /** Those of the request's, and those that earlier tests have loaded, as far as the REPL has them. */
+  lazy?: Source[];
   value?: string;
   /** For `isAffectedSince`, in a later reload. */
   turn: number;

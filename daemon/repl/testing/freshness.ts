@@ -11,6 +11,8 @@ interface Habits {
   loadsDynamically: boolean;
   /** Vars that it names in full, and not through an alias. */
   spelledOut: { usage: Usage; form: SourceForm }[];
+  /** The namespaces of its symbols, keywords and requires. */
+  named: Set<string>;
   extensible: string[];
   /** Multimethods and protocols that it extends from inside a function or macro. */
   extendedIndirectly: string[];
@@ -21,9 +23,16 @@ const known = new WeakMap<Source, Habits>();
 
 function habitsOf(source: Source): Habits {
   if (known.has(source)) return known.get(source)!;
-  const habits: Habits = { loadsDynamically: false, spelledOut: [], extensible: [], extendedIndirectly: [] };
+  const habits: Habits = {
+    loadsDynamically: false,
+    spelledOut: [],
+    named: new Set(),
+    extensible: [],
+    extendedIndirectly: [],
+  };
   for (const form of source.forms) {
-    const { usages, definitions, extensions } = form.facts;
+    const { usages, definitions, extensions, requires } = form.facts;
+    for (const { namespace, site } of [...usages, ...requires]) if (!site.inComment) habits.named.add(namespace);
     for (const usage of usages) {
       const { kind, namespace, name, via, site } = usage;
       if (kind !== 'var' || site.inComment) continue;
@@ -54,6 +63,16 @@ export function guardedIn(required: Source[]): string[] {
   if (habits.some(({ loadsDynamically }) => loadsDynamically)) return [];
   const unsure = new Set(habits.flatMap(({ extendedIndirectly }) => extendedIndirectly));
   return habits.flatMap(({ extensible }) => extensible).filter((key) => !unsure.has(key.slice(key.indexOf('/') + 1)));
+}
+
+/** The namespaces that these sources name, if any of them can load one as it runs, and what those name in turn. */
+export function lazilyLoaded(sources: Sources, required: Source[]): string[] {
+  if (!required.some((source) => habitsOf(source).loadsDynamically)) return [];
+  const reached = new Set(required);
+  for (const source of reached) {
+    for (const name of habitsOf(source).named) if (sources.get(name)) reached.add(sources.get(name)!);
+  }
+  return [...reached].slice(required.length).map(({ name }) => name);
 }
 
 /** What Clojure on the JVM has loaded by the time that clojure.test is there. */

@@ -13,7 +13,7 @@ import { toEdn } from '../runtime/data';
 import { type RuntimeNamespace, runtimeNamespace } from '../runtime/namespaces';
 import testing from './clojure/testing.cljc?raw';
 import { discoverTests } from './discovery';
-import { guardedIn, unrequiredUses } from './freshness';
+import { guardedIn, lazilyLoaded, unrequiredUses } from './freshness';
 import { type TestEvent, TestResults } from './results';
 
 /** Names have been checked to read as single symbols. */
@@ -69,7 +69,8 @@ class TestRun {
     let wanted = this.choose();
     const roots = wanted.flatMap(({ name }) => sources.get(name) ?? []);
     const edited = editedSources(job, sources, selection.edited ?? []);
-    const outcome = await reload(job, sources, { roots: [...roots, ...edited] });
+    const lazy = lazilyLoaded(sources, sources.inLoadOrder(roots));
+    const outcome = await reload(job, sources, { roots: [...roots, ...edited], lazy });
     for (const { files } of roots) outcome.reloaded.delete(files[0]!.path);
     for (const path of selection.edited ?? []) outcome.reloaded.delete(path);
     const reloaded = reloadedFiles(job, outcome);
@@ -153,10 +154,10 @@ class TestRun {
       if (!sources.get(one.name)) await ensureNamespace(job, one.name);
     }
     const isNeeded = new Set(wanted.map(({ name }) => troubles.get(name)));
-    const ofEdit = new Set(edited.map(({ name }) => troubles.get(name)));
+    const counts = new Set([...edited, ...(outcome.lazy ?? [])].map(({ name }) => troubles.get(name)));
     for (const trouble of new Set(troubles.values())) {
       if (isNeeded.has(trouble)) continue;
-      if (ofEdit.has(trouble) || this.selection.edited) results.addTrouble(trouble);
+      if (counts.has(trouble) || this.selection.edited) results.addTrouble(trouble);
       else job.notes.push(`Outside these tests, this no longer loads: ${describeTrouble(job, trouble)}`);
     }
     return loaded;

@@ -32,7 +32,7 @@ function ourVerdict({ summary, failures = [], text }) {
   return counted(summary.test, summary.pass + summary.fail + summary.error, summary.fail, summary.error);
 }
 
-/** The project has its code in `src`, and its tests in files named `*_test` under `test`. */
+/** The project has its code in `src`, and its tests in `test`. */
 export async function* compare(
   source: string,
   kind: 'jvm' | 'nbb',
@@ -44,7 +44,9 @@ export async function* compare(
   const suited = kind === 'jvm' ? /\.cljc?$/ : /\.clj[cs]$/;
   const paths = (readdirSync(dir, { recursive: true }) as string[]).filter((path) => suited.test(path)).sort();
   let files: Files = Object.fromEntries(paths.map((path) => [path, contents(dir, path)]));
-  const namespaces = paths.filter((path) => /_test\.\w+$/.test(path)).map((path) => namespaceOf(files[path]!)!);
+  const namespaces = paths
+    .filter((path) => path.startsWith('test') && (/_test\.\w+$/.test(path) || files[path]!.includes('(deftest')))
+    .flatMap((path) => namespaceOf(files[path]!) ?? []);
   const save = (next: Files) => {
     write(dir, Object.fromEntries(Object.entries(next).filter(([path, text]) => text !== files[path])));
     files = next;

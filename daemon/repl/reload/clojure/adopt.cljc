@@ -56,6 +56,15 @@
       "fdef" (registry-claims n (symbol (resolve first-argument)))
       (when (keyword? first-argument) (registry-claims n first-argument)))))
 
+(defn- nested-claims
+  "Those of the methods and extensions inside a `do`, a `let` or the like."
+  [n code]
+  (for [form (rest (tree-seq coll? seq code))
+        :when (and (seq? form) (symbol? (first form)) (re-find #"^(defmethod|extend.*|derive)$" (name (first form))))
+        effect (effects/quietly #(doall (claims n form)))
+        :when (not= effects/absent (:new effect))]
+    effect))
+
 (defn- swept
   "The registrations that a text which we do not have has left behind."
   [n]
@@ -101,7 +110,8 @@
 
 (defn- entry-for [n own {:keys [text line end kind] :as form} unchanged?]
   (let [code (some-> text effects/read-form)
-        effects (vec (when (and (= "effect" kind) (seq? code)) (effects/quietly #(doall (claims n code)))))
+        effects (vec (when (and (= "effect" kind) (seq? code))
+                       (concat (effects/quietly #(doall (claims n code))) (nested-claims n code))))
         entry (-> (select-keys form [:id :label :kind :file :line :once?])
                   (assoc :compiled {:line line :end end} :assumed true :mutates (when (empty? effects) (:mutates form))
                          :reversals (when unchanged? (effects/reversals n form)))

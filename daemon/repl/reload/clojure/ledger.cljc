@@ -27,7 +27,9 @@
          ;; Vars that the files no longer define. Running code may hold them.
          :retired {}
          ;; For each namespace, the last moment at which it was not yet there.
-         :arrivals {}}))
+         :arrivals {}
+         ;; The project's namespaces that tests have loaded as they ran.
+         :loaded-by-tests #{}}))
 
 (defn next-turn! []
   (:turn (swap! ledger update :turn inc)))

@@ -19,8 +19,16 @@
   [n visible existing form entry]
   (let [free? (fn [sym] (let [x (or (get-in visible [:names sym]) (get-in visible [:refers sym]))]
                           (or (nil? x) (and (var? x) (= "clojure.core" (namespace (symbol x)))))))
-        expected (concat (map symbol (:defines form)) (keys (tables/own-vars n (:names entry))))]
+        ;; A `def` inside a function leaves no mark on a var that exists, so it gets a new one.
+        expected (concat (map symbol (:defines form))
+                         (when (not= "function" (:kind form)) (keys (tables/own-vars n (:names entry)))))]
     (select-keys existing (filter free? expected))))
+
+(defn- only-declared
+  "The vars of a form that those above it have done no more than declare."
+  [n index visible form]
+  (let [defined (set (mapcat :defines (remove #(re-find #"^\(declare " (:label %)) (take index (ledger/entries n)))))]
+    (select-keys (tables/own-vars n visible) (map symbol (remove defined (:defines form))))))
 
 (defn- keeping-fixtures
   "An `ns` form may replace its namespace's metadata, where the fixtures are too."
@@ -81,7 +89,9 @@
         metas (into {} (map (juxt identity meta)) (vals (tables/own-vars n shown)))
         retired (get-in @ledger [:retired (ns-name n)])
         ;; `defmulti` and `defonce` leave a var that has a value alone.
-        renewed (into {} (for [[sym v] vars :when (or (:renews form) (get retired sym))] [v @v]))
+        renewed (into {} (map (fn [[_ v]] [v @v])) (if (:renews form)
+                                                     (merge (only-declared n index visible form) vars)
+                                                     (select-keys vars (keys retired))))
         libraries (host/libraries)
         first-class (host/class-counter)
         restore-fixtures (keeping-fixtures n form)]

@@ -11,8 +11,9 @@
 
 (defn- redefined?
   "A var that now holds the running program's state, or that was waiting for some, is left alone."
-  [entry [v [_ old-value] :as seen]]
-  (cond (defined-again? seen) (values/replaceable? @v)
+  [entry [v [old-meta old-value] :as seen]]
+  (cond (and (= "function" (:kind entry)) (not (:line old-meta))) false ; A `def` in its body makes it.
+        (defined-again? seen) (values/replaceable? @v)
         (identical? old-value @v) false
         ;; Extending a protocol gives it and its methods new values.
         (or (:protocol (meta v)) (host/protocol? @v)) false
@@ -101,5 +102,6 @@
         :recorded (keys namespaces)
         :unrecorded (for [lib (map symbol own) :when (and (loaded lib) (find-ns lib) (not (namespaces lib)))]
                       {:name lib :absentAt (:time (get arrivals (find-ns lib)))})
+        :loadedByTests (:loaded-by-tests @ledger)
         :fileless (filter typed-in? (map symbol others))
         :linksDirectly (host/links-directly?)}))))

@@ -49,9 +49,8 @@
 (defn- restoring-atoms
   "Gives a function that takes back what the tests have put in the project's atoms: the next run must not find it there,
   and nor should the running program. A `defonce` is meant to last, as is what a namespace registers as it loads."
-  [others]
-  (let [unloaded (filterv (complement find-ns) (map symbol others))
-        places (for [[_ _ {:keys [holds once? seen]}] (ledger/all-entries)
+  []
+  (let [places (for [[_ _ {:keys [holds once? seen]}] (ledger/all-entries)
                      :when (and (#{:state :wiring} holds) (not once?))
                      v (keys seen)
                      :when (host/atom? @v)]
@@ -60,9 +59,9 @@
         changes (delay (vec (stop)))]
     ;; Once a test waits, its changes cannot be told from the program's.
     #?(:cljs (.then (js/Promise.resolve) (fn [] (js/process.nextTick #(deref changes)))))
-    (fn []
+    (fn [loaded-more?]
       (let [changes @changes]
-        (when-not (or (some find-ns unloaded) (= :resource (values/holds (mapcat (juxt :old :new) changes))))
+        (when-not (or loaded-more? (= :resource (values/holds (mapcat (juxt :old :new) changes))))
           (undo-unchanged! changes))))))
 
 (defn- with-interns [{lib :name :as wanted}]
@@ -80,8 +79,13 @@
   [namespaces selectors {:keys [guarded required others]}]
   (let [namespaces (mapv with-interns namespaces)
         guards (when (seq guarded) (vec (strays guarded required)))
-        restore-atoms! (restoring-atoms others)
-        clean-up! (fn [] (undo-unchanged! guards) (restore-atoms!))
+        unloaded (filterv (complement find-ns) (map symbol others))
+        restore-atoms! (restoring-atoms)
+        clean-up! (fn []
+                    (let [loaded (filter find-ns unloaded)]
+                      (swap! ledger update :loaded-by-tests into loaded)
+                      (undo-unchanged! guards)
+                      (restore-atoms! (seq loaded))))
         with-scratch #(assoc % :scratch (mapcat :scratch namespaces))]
     ;; Loading the runner may have replaced it.
     (host/hierarchy)
