@@ -13,7 +13,6 @@ import type { Programs } from './programs';
 import { adoptionOf, isRenewed, loadOf } from './requests';
 import { type Source, sourceOf } from './source';
 import type { Sources } from './sources';
-import { Failure } from '../../../protocol/failure';
 
 /** A change can flow back to a namespace that was loaded earlier, as through a multimethod. */
 const MAX_SWEEPS = 8;
@@ -82,10 +81,7 @@ export class FormByForm {
     this.result.lazy = held.filter(({ name }) => lazy.has(name));
     const roots = [...this.wish.roots, ...this.result.lazy];
     this.wanted = new Set(this.wish.isEverything ? order : this.sources.inLoadOrder(roots));
-    const mayGoOn = (sweeps: number): boolean => sweeps < MAX_SWEEPS + Math.min(this.rewinds, MAX_REWINDS);
-    for (let sweeps = 0; await this.sweep(sweeps === 0); sweeps++) {
-      if (!mayGoOn(sweeps)) throw new Failure('The reload does not come to an end.', 'Restart the REPL.');
-    }
+    await this.sweepToTheEnd();
 
     for (const source of order) if (!this.wanted.has(source)) troubles.delete(source.name);
     const { notes } = this.job;
@@ -140,6 +136,13 @@ export class FormByForm {
     const earlier = sourceFile({ ...file, ...file.original, isDirty: false }, analyses);
     const loaded = sourceOf(source.name, earlier, this.sources.setting);
     return loaded.changedAt <= absentAt ? loaded : undefined;
+  }
+
+  private async sweepToTheEnd(): Promise<void> {
+    for (let sweeps = 0; await this.sweep(sweeps === 0); sweeps++) {
+      if (sweeps < MAX_SWEEPS + Math.min(this.rewinds, MAX_REWINDS)) continue;
+      return void this.job.notes.push('Some forms kept outdating each other, so a new process may behave differently.');
+    }
   }
 
   /** Says whether there may be more to do. */

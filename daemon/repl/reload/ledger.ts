@@ -26,6 +26,8 @@ export interface LedgerEntry extends Partial<Moment> {
   slots?: string[];
   /** The multimethods, protocols, atoms and keywords that it has registered something with. */
   subjects?: string[];
+  /** The vars that it may have changed in place, if someone else loaded it. */
+  mutates?: string[];
 }
 
 export interface Held {

@@ -70,6 +70,10 @@ export function planFor(graph: Graph, source: Source): ReloadPlan {
   for (const node of nodes) {
     if (!isKept(node) || node.entry!.stale || (node.entry!.assumed && compiledByLuck(graph, node))) due.add(node);
   }
+  // Any of the forms that someone else loaded may have made an alias, which only its header's entry has.
+  const matched = new Set(nodes.map(({ entry }) => entry));
+  if (entries.some((entry) => entry.assumed && !entry.defines && !matched.has(entry)))
+    for (const node of nodes) if (node.form.kind === 'header' && node.entry?.assumed) due.add(node);
   for (const node of displaced(source, nodes, entries)) due.add(node);
   for (const node of nodes.filter(({ entry }) => entry?.turn !== undefined)) {
     if (due.has(node) && plan.hasTaken) continue;

@@ -21,9 +21,9 @@ const placeOf = ({ id, label, kind, file, line, end, defines, isOnce, facts }: S
   reversals: reversalsOf(facts),
 });
 
-const MUTATORS = /^(swap!|reset!|alter-var-root|alter-meta!)$/;
+const MUTATORS = /^(swap!|reset!|alter-var-root|alter-meta!|defmethod)$/;
 
-/** The vars that a form may have changed in place as it loaded, by itself or through a function that it calls. */
+/** The vars that a form may have changed in place as it loaded, by itself or through a function or macro that it calls. */
 function mutatedBy(form: SourceForm, sources: Sources): string[] {
   const definitionOf = (key: string): SourceForm[] =>
     sources

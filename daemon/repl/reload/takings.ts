@@ -5,6 +5,9 @@ import type { Mention } from './mentions';
 
 type Follows = (mention: Mention, from: FormNode) => boolean;
 
+const ASSERTING = new Set(['clojure.test/is', 'clojure.test/are']);
+const ASSERT_EXPR = 'clojure.test/assert-expr';
+
 const isCode = ({ role }: Mention): boolean => role !== 'name' && role !== 'import' && role !== 'target';
 const isStateful = ({ entry }: FormNode): boolean => ['state', 'wiring', 'resource'].includes(entry?.holds ?? '');
 const isMacro = ({ form }: FormNode): boolean => form.facts.definitions.some(({ kind }) => kind === 'macro');
@@ -57,8 +60,10 @@ export class Takings {
     const mayCallClosures = (kind === 'value' || kind === 'effect') && holds !== 'wiring' && holds !== 'resource';
     const ran = mentions.filter(({ runs }) => runs === 'at-load' || (runs === 'either' && mayCallClosures));
     if (ran.length === 0) return false;
-    const targets = ran.filter(({ role }) => role === 'target').flatMap(({ key }) => graph.providersOf(key));
-    if (targets.some((target) => this.isNewer(target))) return true;
+    const targets = ran.filter(({ role }) => role === 'target').map(({ key }) => key);
+    const { subjects = [], mutates = [] } = node.entry!;
+    const addedTo = [...targets, ...subjects, ...mutates].flatMap((key) => graph.providersOf(key));
+    if (addedTo.some((target) => this.isNewer(target))) return true;
     if (isStateful(node)) return this.reachesNewer(ran, probablyCalled);
     const keepsVars = kind === 'value' && holds === 'code';
     return this.reachesNewer(ran, (mention) => isCode(mention) && !(keepsVars && mention.role === 'var-quote'));
@@ -96,13 +101,21 @@ export class Takings {
     return mentions.some(({ key, role, isQuoted }) => {
       if (this.isStamped(key)) return true;
       if (role === 'name' || (isQuoted && expanded.size === 0)) return false;
+      if (ASSERTING.has(key) && this.isExtendedAnew(ASSERT_EXPR, expanded)) return true;
       return graph.providersOf(key).some((provider) => {
         if (role === 'import' && provider.form.kind !== 'type') return false;
         const isInlined = provider.entry?.inlined?.includes(key.slice(provider.source.name.length + 1));
         if (!isInlined && !graph.linksDirectly) return false;
-        return this.isNewer(provider) || (isMacro(provider) && this.expandsDifferently(provider, expanded));
+        if (this.isNewer(provider)) return true;
+        return isMacro(provider) && (this.expandsDifferently(provider, expanded) || this.isExtendedAnew(key, expanded));
       });
     });
+  }
+
+  /** What is registered for a macro runs as it expands: its spec, or a method of `assert-expr`. */
+  private isExtendedAnew(key: string, expanded: Set<FormNode>): boolean {
+    const isChanged = (other: FormNode): boolean => this.isNewer(other) || this.expandsDifferently(other, expanded);
+    return this.isTouched(key) || this.graph.contributorsTo(key).some(isChanged);
   }
 
   /** A macro runs the code that it mentions, and hands the compiler what it quotes. */

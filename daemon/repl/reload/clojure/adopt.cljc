@@ -108,12 +108,18 @@
                                        (and (.endsWith (.replace (str (:file (meta x))) "\\" "/") file)
                                             (if unchanged? (<= line at end) (lines at)))))))))
 
-(defn- entry-for [n own {:keys [text line end kind] :as form} unchanged?]
+(defn- namesake?
+  "Whether a claim rests only on a plain key, in an atom other than those that the form is known to change."
+  [mutates {:keys [kind path] v :var}]
+  (and (= :atom kind) (simple-ident? (peek path)) (seq mutates) (not-any? #{(str (symbol v))} mutates)))
+
+(defn- entry-for [n own {:keys [text line end kind mutates] :as form} unchanged?]
   (let [code (some-> text effects/read-form)
-        effects (vec (when (and (= "effect" kind) (seq? code))
-                       (concat (effects/quietly #(doall (claims n code))) (nested-claims n code))))
+        claimed (when (and (= "effect" kind) (seq? code))
+                  (concat (effects/quietly #(doall (claims n code))) (nested-claims n code)))
+        effects (vec (remove #(namesake? mutates %) claimed))
         entry (-> (select-keys form [:id :label :kind :file :line :once?])
-                  (assoc :compiled {:line line :end end} :assumed true :mutates (when (empty? effects) (:mutates form))
+                  (assoc :compiled {:line line :end end} :assumed true :mutates (when (empty? effects) mutates)
                          :reversals (when unchanged? (effects/reversals n form)))
                   (ledger/with-names n (if (= "header" kind) {} (names-of n own form unchanged?)))
                   (ledger/with-effects effects nil))]

@@ -197,4 +197,4 @@
   "The vars and keywords whose users may now behave differently."
   [{:keys [kind path] v :var}]
   (concat (when v [(str (symbol v))])
-          (when (#{:atom :parent} kind) (map str (filter qualified-keyword? (flatten path))))))
+          (when (#{:atom :parent} kind) (map str (filter qualified-ident? (flatten path))))))

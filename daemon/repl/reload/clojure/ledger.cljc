@@ -143,7 +143,7 @@
                          :arrivals (into {} (map (fn [n] [n (get arrivals n last-look)])) (all-ns))
                          :last-look {:time (now) :turn turn :round round}))))
 
-(def ^:private told [:id :label :turn :round :stale :redefined :assumed :holds :defines :inlined :slots :subjects])
+(def ^:private told [:id :label :turn :round :stale :redefined :assumed :holds :defines :inlined :slots :subjects :mutates])
 
 (defn news
   "What has changed since the daemon's copy."

@@ -38,15 +38,15 @@
                 (when (:declaresNamespace form) (alter-meta! n (constantly fixtures)))
                 #(when (:declaresNamespace form) (alter-meta! n merge fixtures)))))
 
-(defn- unbinding-unset
-  "A `def` that has lost its value leaves the old one. Gives a function that unbinds the vars that were not set."
-  [form old vars]
-  (let [unset (atom (set (when (and (:isPlainDef form) (= :changed (:stale old))) vars)))]
-    (doseq [v @unset]
-      (add-watch v ::set (fn [& _] (swap! unset disj v))))
-    (fn [succeeded?]
+(defn- watching-roots
+  "Gives a function that gives those of the vars that have been set, even to the value that they had."
+  [vars]
+  (let [were-set (atom #{})]
+    (doseq [v vars]
+      (add-watch v ::set (fn [& _] (swap! were-set conj v))))
+    (fn []
       (run! #(remove-watch % ::set) vars)
-      (when succeeded? (run! host/unbind! @unset)))))
+      @were-set)))
 
 (defn- observing
   "Gives a function that gives the form's effects. Those of a library that it loads are not its own."
@@ -99,14 +99,17 @@
     (run! host/unbind! (keys renewed))
     (host/show! n shown)
     (let [stop-observing (observing n form)
-          unbind-unset (unbinding-unset form old (vals vars))]
+          stop-watching (watching-roots (vals vars))]
       (host/attempt
        #(host/evaluate current-ns form)
        (fn [{:keys [value] :as outcome}]
          (let [effects (stop-observing)
+               was-set? (stop-watching)
                after (host/table n)]
            (restore-fixtures)
-           (unbind-unset (not (contains? outcome :error)))
+           ;; A `def` that has lost its value leaves the old one.
+           (when (and (:isPlainDef form) (= :changed (:stale old)) (not (contains? outcome :error)))
+             (run! host/unbind! (remove was-set? (vals vars))))
            (if (contains? outcome :error)
              (do (effects/undo! effects)
                  (effects/redo! (:effects old))
@@ -115,8 +118,8 @@
                  (host/forget-libraries! (remove (conj libraries (ns-name n)) (host/libraries)))
                  (assoc load :failure {:index index :thrown (:error outcome)}))
              (let [touched (set (keep #(when (= :meta (:kind %)) (:var %)) effects))
-                   defined (into {} (remove (fn [[_ v]] (or (touched v) (identical? (get metas v ::new) (meta v)))))
-                                 (tables/own-vars n after))
+                   marked? #(not (or (touched %) (identical? (get metas % ::new) (meta %))))
+                   defined (into {} (filter (fn [[_ v]] (or (was-set? v) (marked? v)))) (tables/own-vars n after))
                    names (tables/add (tables/unlike after shown) {:names defined})
                    new (-> (select-keys form [:id :label :kind :file :line :once?])
                            (assoc :compiled {:line line :end end :classes [first-class (host/class-counter)]})

@@ -28,7 +28,8 @@
   [guarded namespaces]
   (let [owners (into {} (for [[n _ entry] (ledger/all-entries) slot (:slots entry)] [slot (str n)]))
         made (set (for [lib namespaces entry (get-in @ledger [:namespaces (symbol lib) :entries]) slot (:slots entry)] slot))]
-    (for [sym (map symbol guarded)
+    ;; A form that we did not see loading may have made any method of these.
+    (for [sym (map symbol (remove (set (mapcat (comp :mutates peek) (ledger/all-entries))) guarded))
           :let [v (some-> (find-ns (symbol (namespace sym))) ns-interns (get (symbol (name sym))))
                 {:keys [kind target] :as place} (some-> v effects/place-of)
                 table (case kind :method (methods target) :extension (host/extensions target) nil)]
