@@ -626,4 +626,20 @@ export const CASES: Case[] = [
     [['a', 'm identity', 'm keyword']],
     'passes',
   ),
+  row(
+    'a method goes from a file that is all one form',
+    a(`(do ${FEES}\n(defn f [] (fee {:kind :card})))`),
+    [['a', '(defmethod fee :card [_] 1)', '']],
+    'fails',
+  ),
+  row(
+    'one of two extensions that a macro makes is deleted',
+    a(
+      '(defprotocol P (p [_]))\n(defmacro add [t] `(extend ~t P {:p (constantly 1)}))\n(add String)\n(add Long)\n' +
+        '(defn f [] (try (p 0) (catch Exception _ (inc (p "")))))',
+    ),
+    [['a', '(add Long)', '']],
+    'fails',
+    { only: 'jvm' },
+  ),
 ];

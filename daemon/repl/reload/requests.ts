@@ -23,14 +23,25 @@ const placeOf = ({ id, label, kind, file, line, end, defines, isOnce, facts }: S
 
 const MUTATORS = /^(swap!|reset!|alter-var-root|alter-meta!|defmethod)$/;
 
-/** The vars that a form may have changed in place as it loaded, by itself or through a function or macro that it calls. */
-function mutatedBy(form: SourceForm, sources: Sources): string[] {
+/** A form, and the project's functions and macros that it calls as it loads. */
+function withCalled(form: SourceForm, sources: Sources): SourceForm[] {
   const definitionOf = (key: string): SourceForm[] =>
     sources
       .get(namespaceOfKey(key))
       ?.forms.filter(({ defines }) => defines.includes(key.slice(key.indexOf('/') + 1))) ?? [];
   const called = form.mentions.filter(({ role, runs }) => role === 'call' && runs === 'at-load');
-  return [form, ...called.flatMap(({ key }) => definitionOf(key))].flatMap(({ facts: { usages } }) =>
+  return [form, ...called.flatMap(({ key }) => definitionOf(key))];
+}
+
+/** The vars that it hands on, among which are the multimethods and protocols that it may have extended. */
+const namedBy = (form: SourceForm, sources: Sources): string[] =>
+  withCalled(form, sources).flatMap(({ mentions }) =>
+    mentions.filter(({ key, role }) => (role === 'value' || role === 'target') && key[0] !== ':').map(({ key }) => key),
+  );
+
+/** The vars that it may have changed in place. */
+function mutatedBy(form: SourceForm, sources: Sources): string[] {
+  return withCalled(form, sources).flatMap(({ facts: { usages } }) =>
     usages.flatMap((usage, i) => {
       const target = usages[i + 1];
       const isMutation =
@@ -42,7 +53,9 @@ function mutatedBy(form: SourceForm, sources: Sources): string[] {
 
 export function adoptionOf({ name, files, forms, layout }: Source, unchanged: boolean, sources: Sources): object {
   const isWorthReading = ({ kind, facts }: SourceForm): boolean =>
-    kind === 'effect' || (!unchanged && kind !== 'function' && facts.source.length < MAX_READ_LENGTH);
+    kind === 'effect' ||
+    (kind !== 'function' && facts.extensions.length > 0) ||
+    (!unchanged && kind !== 'function' && facts.source.length < MAX_READ_LENGTH);
   const definitions = forms.flatMap(({ facts }) => facts.definitions);
   return {
     name,
@@ -55,6 +68,7 @@ export function adoptionOf({ name, files, forms, layout }: Source, unchanged: bo
       sure: form.sure,
       interns: form.facts.usages.some((usage) => usage.name === 'intern' && isAtLoad(usage)) || undefined,
       mutates: form.kind === 'effect' ? mutatedBy(form, sources) : undefined,
+      named: form.kind === 'effect' ? namedBy(form, sources) : undefined,
       text: isWorthReading(form) ? form.facts.source : undefined,
     })),
   };

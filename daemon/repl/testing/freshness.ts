@@ -40,7 +40,9 @@ function habitsOf(source: Source): Habits {
         habits.loadsDynamically = true;
       if (via === 'full' && site.quoting === 'none' && namespace !== source.name)
         habits.spelledOut.push({ usage, form });
-      const isPlainTarget = extensions.some(({ target }) => target.start === usage.start && isAtLoad(target));
+      const isPlainTarget =
+        /^(defmethod|extend)/.test(usages[0]!.name) &&
+        extensions.some(({ target }) => target.start === usage.start && isAtLoad(target));
       const isInsideMacro = usage.role === 'value' && form.kind === 'effect' && isAtLoad(usage);
       const isInline = extensions.some(
         ({ target, definer }) => target.start === usage.start && !/extend|defmethod/.test(definer),

@@ -65,15 +65,22 @@
         :when (not= effects/absent (:new effect))]
     effect))
 
+(defn- registered
+  "The methods or extensions in a place for which (keep? functions) holds."
+  [{:keys [kind target] :as place} keep?]
+  (for [[k x] (case kind :method (methods target) :extension (host/extensions target) nil)
+        :when (keep? (if (map? x) (vals x) [x]))]
+    (claim place k)))
+
+(defn- compiled-in [n]
+  (fn [functions] (some #(host/compiled-in? n %) functions)))
+
 (defn- swept
   "The registrations that a text which we do not have has left behind."
   [n]
   (concat (for [k effects/fixture-keys :when (contains? (meta n) k)]
             (claim (effects/fixtures-of n) k))
-          (for [{:keys [kind target] :as place} (effects/places n)
-                [k x] (case kind :method (methods target) :extension (host/extensions target) nil)
-                :when (some #(host/compiled-in? n %) (if (map? x) (vals x) [x]))]
-            (claim place k))))
+          (mapcat #(registered % (compiled-in n)) (effects/places n))))
 
 ;;; Forms that are as good as their unknown older text
 
@@ -115,8 +122,8 @@
 
 (defn- entry-for [n own {:keys [text line end kind mutates] :as form} unchanged?]
   (let [code (some-> text effects/read-form)
-        claimed (when (and (= "effect" kind) (seq? code))
-                  (concat (effects/quietly #(doall (claims n code))) (nested-claims n code)))
+        claimed (when (seq? code)
+                  (concat (when (= "effect" kind) (effects/quietly #(doall (claims n code)))) (nested-claims n code)))
         effects (vec (remove #(namesake? mutates %) claimed))
         entry (-> (select-keys form [:id :label :kind :file :line :once?])
                   (assoc :compiled {:line line :end end} :assumed true :mutates (when (empty? effects) mutates)
@@ -173,10 +180,28 @@
                                        :whole? true
                                        :entries (mapv #(ledger/revised (merge % arrival)) entries)})))
 
+(defn- claim-the-rest!
+  "A form that extends something through a macro or a loop does not show what it has made. It is taken to have made
+  all that no other form has, of the multimethods and protocols that it names. Of a library's, that is only what was
+  compiled in its namespace."
+  [claimed {:keys [forms] lib :name}]
+  (let [n (the-ns (symbol lib))]
+    (doseq [[index {:keys [named]}] (map-indexed vector forms)
+            :when (and (seq named) (empty? (:effects (get (ledger/entries n) index))))
+            :let [effects (for [sym (map symbol (distinct named))
+                                effect (registered (effects/quietly #(place-named sym))
+                                                   (if (ledger/own-var? sym) any? (compiled-in n)))
+                                :when (not (claimed (effects/slot effect)))]
+                            effect)]
+            :when (seq effects)]
+      (ledger/update-entry! n index #(ledger/with-effects (dissoc % :mutates) (vec effects) nil)))))
+
 (defn adopt
   "A namespace is `unchanged` when the forms are those that it was loaded from."
   [{:keys [known namespaces]}]
   (host/as-one-load
    (fn []
      (run! adopt! namespaces)
+     (let [claimed (set (mapcat (comp :slots peek) (ledger/all-entries)))]
+       (run! #(claim-the-rest! claimed %) (filter :unchanged namespaces)))
      (ledger/news known))))

@@ -19,11 +19,13 @@
     (ledger/see-again! (keep #(when (#{:root :meta} (:kind %)) (:var %)) effects))))
 
 (defn- overwriting
-  "The forms that have written to an entry's slots after it, newest first, as [namespace index entry]."
-  [{:keys [slots turn]}]
+  "The forms that have written to an entry's slots after it, newest first, as [namespace index entry]. Of those that
+  someone else has loaded, any may have."
+  [{:keys [slots turn id]}]
   (when (seq slots)
     (->> (ledger/all-entries)
-         (filter (fn [[_ _ other]] (and (some (set slots) (:slots other)) (> (:turn other) turn))))
+         (filter (fn [[_ _ other]] (and (some (set slots) (:slots other))
+                                        (or (> (:turn other) turn) (and (= (:turn other) turn) (not= id (:id other)))))))
          (sort-by #(- (:turn (peek %)))))))
 
 (defn- make-due! [n index]

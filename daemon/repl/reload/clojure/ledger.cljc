@@ -70,6 +70,11 @@
 (defn unowned-table [n]
   (tables/without (host/table n) (owned-table n)))
 
+(defn own-var?
+  "Whether a var, or its name, is the project's."
+  [v]
+  (contains? (:namespaces @ledger) (symbol (namespace (symbol v)))))
+
 (defn own-file? [n]
   (let [files (set (map :file (entries n)))]
     (fn [file] (some #(or (= % file) (string/ends-with? (string/replace (str file) "\\" "/") (str "/" %))) files))))

@@ -48,6 +48,16 @@
       (run! #(remove-watch % ::set) vars)
       @were-set)))
 
+(defn- without-stray
+  "A method that has been replaced comes back only if another form has made it, or a library."
+  [{:keys [kind old] v :var :as effect}]
+  (cond-> effect
+    (and (#{:method :extension} kind)
+         (not= effects/absent old)
+         (ledger/own-var? v)
+         (not-any? #{(effects/slot effect)} (mapcat (comp :slots peek) (remove (comp :stale peek) (ledger/all-entries)))))
+    (assoc :old effects/absent)))
+
 (defn- observing
   "Gives a function that gives the form's effects. Those of a library that it loads are not its own."
   [n {:keys [kind touches]}]
@@ -57,11 +67,12 @@
           stop (effects/observe n (filter var? (map (comp find-touched symbol) touches)))
           known (count (all-ns))
           library-counter? (fn [{:keys [kind path] v :var}]
-                             (and (= :atom kind) (empty? path)
-                                  (not (get-in @ledger [:namespaces (symbol (namespace (symbol v)))]))))]
+                             (and (= :atom kind) (empty? path) (not (ledger/own-var? v))))]
       (fn []
         (let [effects (stop)]
-          (if (= known (count (all-ns))) (into [] (remove library-counter?) effects) []))))))
+          (if (= known (count (all-ns)))
+            (into [] (comp (remove library-counter?) (map without-stray)) effects)
+            []))))))
 
 (defn- note-differences!
   "Stamps the names that now mean something else to the compiler. Gives whether there were any."
