@@ -539,6 +539,7 @@ export const CASES: Case[] = [
     { setup: '(use-fixtures :each a/fixture)' },
   ),
   taking('a function was copied by intern', '(defn g [] 1)', "(intern '$.a 'f @(resolve '$.b/g))"),
+  taking('a function was copied by a computed name', '(defn g [] 1)', '(def f @(resolve (symbol "$.b" "g")))'),
   taking('a form was evaluated from data', '(defn g [] 1)', "(def n (eval '($.b/g)))\n(defn f [] n)"),
   taking('a condition at the top level changes', '(def on? (= 1 1))', '(if x/on? (defn f [] 1) (defn f [] 2))'),
   taking(

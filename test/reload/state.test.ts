@@ -94,6 +94,16 @@ describe.each(REPLS)('on %s', (kind, start) => {
     expect(await run('declared-test')).toEqual(expect.not.objectContaining({ notes: expect.anything() }));
   });
 
+  test.runIf(kind === 'jvm')('a var that has become private in a load by the user is not used', async () => {
+    lib('hidden', '(defn f [] 1)', '(= 1 (lib/f))');
+    await run('hidden-test');
+    change('src/hidden.cljc', 'defn', 'defn-');
+    await value("(require 'hidden :reload)");
+    expect(verdictOf(await run('hidden-test'))).toBe('does not load');
+    change('src/hidden.cljc', 'defn-', 'defn');
+    expect(verdictOf(await run('hidden-test'))).toBe('passes');
+  });
+
   test('a function that is fixed only in the REPL fails, and is named', async () => {
     lib('fixed', '(defn f [] 2)', '(= 1 (lib/f))');
     await run('fixed-test');

@@ -3,11 +3,8 @@
   (:require [calva-bd.effects :as effects]
             [calva-bd.host :as host]
             [calva-bd.ledger :as ledger :refer [ledger]]
-            [calva-bd.tables :as tables]))
-
-(def all-names
-  "Stamped when a namespace gains or loses a name, for those that refer all of them."
-  "(all)")
+            [calva-bd.tables :as tables]
+            [calva-bd.values :as values]))
 
 ;;; Taking back
 
@@ -54,13 +51,22 @@
     (make-due! n index)
     true))
 
+(defn outdate-holders!
+  "Makes the forms due whose vars hold one of these functions, however they came by it."
+  [functions]
+  (when (seq functions)
+    (doseq [[n index {:keys [holds once? stale seen]}] (ledger/all-entries)
+            :when (and (= :code holds) (not once?) (not stale)
+                       (some (fn [[_ x]] (and (values/function? x) (functions x))) (vals seen)))]
+      (ledger/update-entry! n index assoc :stale :due))))
+
 (defn retire!
   "Notes that names are gone, so that their users become due."
   [n names]
   (let [vars (tables/own-vars n names)]
     (run! host/forget-type! (vals (tables/types n names)))
     (swap! ledger update-in [:retired (ns-name n)] merge vars)
-    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat (tables/symbols names) (when (seq vars) [all-names]))))))
+    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat (tables/symbols names) (when (seq vars) [ledger/all-names]))))))
 
 (defn- drop-entries!
   "Takes back the forms that the files no longer have."

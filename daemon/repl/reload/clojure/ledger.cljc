@@ -57,6 +57,10 @@
         [index entry] (map-indexed vector entries)]
     [n index entry]))
 
+(def all-names
+  "Stamped when a namespace gains or loses a name, for those that refer all of them."
+  "(all)")
+
 (defn stamp! [kind names]
   (when (seq names)
     (swap! ledger update kind merge (zipmap names (repeat (moment))))))

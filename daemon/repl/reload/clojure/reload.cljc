@@ -10,7 +10,8 @@
             [calva-bd.ledger :as ledger :refer [ledger]]
             [calva-bd.print :as print]
             [calva-bd.runtime :as runtime]
-            [calva-bd.tables :as tables]))
+            [calva-bd.tables :as tables]
+            [calva-bd.values :as values]))
 
 ;;; Evaluating one form
 
@@ -87,7 +88,7 @@
         publics-changed? (or (seq new-faces) (seq replaced) (not= (:defines old) (:defines new)))]
     (entries/retire! n lost)
     (swap! ledger update-in [:retired (ns-name n)] #(apply dissoc % (keys vars)))
-    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat changed (when publics-changed? [entries/all-names]))))
+    (ledger/stamp! :stamps (map #(ledger/qualified n %) (concat changed (when publics-changed? [ledger/all-names]))))
     (ledger/stamp! :touched (remove (set (:subjects new)) (:subjects old)))
     (boolean (or (seq changed) (seq lost)))))
 
@@ -143,6 +144,9 @@
                                           (filter (set (vals (:names visible))) (vals defined))))
                (cond-> (assoc load :index (inc index) :visible (tables/add visible names) :ns (:ns outcome)
                               :value [value] :surprising? surprising?)
+                 old (update :replaced into (for [[v [_ x]] (:seen old)
+                                                  :when (and (values/function? x) (not (identical? x @v)))]
+                                              x))
                  ;; What the assumed header did not make after all is the user's.
                  (and (:assumed old) (= "header" (:kind old)) (not= :changed (:stale old)))
                  (update :scratch tables/add (:names old)))))))))))
@@ -186,7 +190,8 @@
       (host/show! n (tables/without (host/table n) {:names vars})))
     vars))
 
-(defn- finish! [{:keys [n forms index failure rewound? scratch given hidden value visible]}]
+(defn- finish! [{:keys [n forms index failure rewound? replaced scratch given hidden value visible]}]
+  (entries/outdate-holders! replaced)
   ;; A `declare` has touched the vars of forms that the load did not reach.
   (ledger/see-again! (filter (set (vals (tables/own-vars n visible)))
                              (mapcat (comp keys :seen) (drop index (ledger/entries n)))))
@@ -220,7 +225,7 @@
            given (tables/without unowned scratch)
            _ (entries/line-up! n forms)
            _ (ledger/update-namespace! n assoc :path path :layout layout)
-           state (atom {:n n :ns n :forms forms :index 0 :scratch scratch :given given
+           state (atom {:n n :ns n :forms forms :index 0 :replaced #{} :scratch scratch :given given
                         :visible (tables/add host/blank-table given)
                         :existing (merge (get-in @ledger [:retired (ns-name n)]) (tables/own-vars n table))
                         :hidden (into {} (map (juxt identity hide-scratch-vars!)) (keep (comp find-ns symbol) uses))})]

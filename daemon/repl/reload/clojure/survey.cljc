@@ -32,6 +32,12 @@
   be evaluated again without loss will be."
   [n]
   (let [table (host/table n)]
+    (when-let [changed (seq (for [{:keys [faces]} (ledger/entries n)
+                                  [sym face] faces
+                                  :let [v (get-in table [:names sym])]
+                                  :when (and (var? v) (not= face (ledger/face v)))]
+                              sym))]
+      (ledger/stamp! :stamps (map #(ledger/qualified n %) (cons ledger/all-names changed))))
     (doseq [[index {:keys [names effects] :as entry}] (map-indexed vector (ledger/entries n))
             :let [stateful? (and (seq (:defines entry))
                                  (or (#{:state :wiring :resource} (:holds entry)) (#{"type" "multi"} (:kind entry))))]]

@@ -4,8 +4,11 @@
 
 (def ^:private max-visited 2000)
 
+(defn function? [x]
+  (or (fn? x) (host/multimethod? x)))
+
 (defn code? [x]
-  (or (fn? x) (host/multimethod? x) (host/protocol? x)))
+  (or (function? x) (host/protocol? x)))
 
 (defn- scalar? [x]
   (or (nil? x) (number? x) (string? x) (ident? x) (boolean? x) (inst? x) (uuid? x) (var? x) (host/plain? x)))
