@@ -1,13 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
+import { foreignTokens } from '../../daemon/clojure/syntax/foreign-tokens';
 import { Lines } from '../../daemon/clojure/syntax/lines';
 import { read } from '../../daemon/clojure/syntax/reader';
 import { hasCorpus, heldOutLibraries, libraries, sourcesOf } from '../support/corpus';
 import { PLACES, repairedEdits, sharesOf } from '../support/edit-slips';
 import { clojureClasspath, hasJvm } from '../support/needs';
 import { measure, multiLineForms } from '../support/slips';
-import { foreignTokens } from '../../daemon/clojure/syntax/foreign-tokens';
 
 function endsByClojure(texts: string[]): (number[][] | null)[] {
   const script = fileURLToPath(new URL('../support/form-ends.clj', import.meta.url));

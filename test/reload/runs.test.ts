@@ -60,6 +60,20 @@ describe.each(REPLS)('on %s', (kind, start) => {
     expect((await run()).reloaded).toContain('test/sharing_test.clj');
   });
 
+  test('a script that has a test in it is named, and never loaded', async () => {
+    write(it.dir, { 'scripts/deploy.cljc': testFile('deploy', '', '(def deployed true) (deftest inside)') });
+    expect((await run()).notes).toContainEqual(expect.stringContaining('scripts/deploy.cljc was not run'));
+    expect((await it.agent.evaluate("(find-ns 'deploy)")).result).toBe('nil');
+    rmSync(join(it.dir, 'scripts/deploy.cljc'));
+  });
+
+  test.runIf(kind === 'jvm')("a library's namespace is not replaced by a copy that has a test in it", async () => {
+    write(it.dir, { 'test/copy.clj': testFile('clojure.string', '', '(def trim nil) (deftest inside)') });
+    expect((await run()).notes).toContainEqual(expect.stringContaining('clojure.string comes from another file'));
+    expect((await it.agent.evaluate('(clojure.string/trim " a")')).result).toBe('"a"');
+    rmSync(join(it.dir, 'test/copy.clj'));
+  });
+
   test('a green run is one line', async () => {
     const { text } = await runFile('green', '(deftest ok (println (range 999)) (is true))');
     expect(JSON.parse(text)).toEqual({

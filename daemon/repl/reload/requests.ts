@@ -2,9 +2,9 @@
 import { isAtLoad, type SourceForm } from './forms';
 import { type FormNode, isKept } from './graph';
 import { namespaceOfKey } from './mentions';
+import { reversalsOf } from './reversals';
 import type { Source } from './source';
 import type { Sources } from './sources';
-import { reversalsOf } from './reversals';
 
 /** Longer forms are not worth reading in the hope of keeping them. */
 const MAX_READ_LENGTH = 20_000;

@@ -2,6 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { isInside } from '../../../protocol/platform/files';
 import { requiredNamespaces } from '../../clojure/analysis/usages';
+import { namespaceAt } from '../../project/model/layout';
 import type { SourceFile } from '../../project/model/source-file';
 import type { Job } from '../jobs/job';
 import { isAtLoad } from '../reload/forms';
@@ -48,6 +49,13 @@ function mayHaveTests(sources: Sources, file: SourceFile): boolean {
 const isResource = ({ index }: Sources, { path }: SourceFile): boolean =>
   /(^|-)resources$/.test(basename(index.rootOf(path)?.path ?? ''));
 
+/** Loading it may do anything. Where the REPL does not tell its class path, that may be the project's folder. */
+function isScript(sources: Sources, file: SourceFile): boolean {
+  const { path, namespace } = file;
+  if (sources.isAmongTests(file) || sources.isOnClassPath(path) || sources.index.rootOf(path)) return false;
+  return namespaceAt(sources.setting.folders[0]!, path) !== namespace;
+}
+
 export function discoverTests(job: Job, sources: Sources): Discovered {
   const { index } = sources;
   const [found, elsewhere] = [new Set<Source>(), new Set<string>()];
@@ -66,10 +74,13 @@ export function discoverTests(job: Job, sources: Sources): Discovered {
     const source = namespace === undefined ? undefined : sources.get(namespace);
     if (!isOwn || !isSuited(path))
       elsewhere.add(isOwn ? `${dirname(path)}/*${path.slice(path.lastIndexOf('.'))}` : index.subprojectOf(path));
+    else if (!isBroken && isScript(sources, file))
+      job.notes.push(`${job.project.display(path)} was not run: it is neither on the class path nor among the tests.`);
     else if (source?.files.includes(file)) found.add(source);
     else if (isBroken) troubles.push(isBroken);
     else if (namespace === undefined) nameless.push(file);
-    else if (source) job.notes.push(`${job.project.display(path)} was not run: ${namespace} comes from another file.`);
+    else if (source || index.dependencies.filesOf(namespace).length > 0)
+      job.notes.push(`${job.project.display(path)} was not run: ${namespace} comes from another file.`);
     else found.add(sources.choose(namespace, file));
   }
   const parts = new Set([...found].flatMap(({ files }) => files));
