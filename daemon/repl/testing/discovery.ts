@@ -52,8 +52,9 @@ const isResource = ({ index }: Sources, { path }: SourceFile): boolean =>
 /** Loading it may do anything. Where the REPL does not tell its class path, that may be the project's folder. */
 function isScript(sources: Sources, file: SourceFile): boolean {
   const { path, namespace } = file;
-  if (sources.isAmongTests(file) || sources.isOnClassPath(path) || sources.index.rootOf(path)) return false;
-  return namespaceAt(sources.setting.folders[0]!, path) !== namespace;
+  if (sources.isAmongTests(file) || sources.isOnClassPath(path)) return false;
+  const root = sources.index.rootOf(path)?.path ?? sources.setting.folders[0]!;
+  return namespaceAt(root, path) !== namespace?.replaceAll('_', '-');
 }
 
 export function discoverTests(job: Job, sources: Sources): Discovered {
