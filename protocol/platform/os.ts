@@ -23,15 +23,6 @@ export function nativePath(written: string): string {
   return IS_WINDOWS ? written.replace(/^[/\\]([a-z])(?::|%3a)/i, '$1:') : written;
 }
 
-/** Makes a folder and those above it. Returns the outermost one that was new. */
-export function makeFolders(dir: string): string | undefined {
-  // From Node 22, Windows answers in its long form, which compares equal to no other path.
-  return fs
-    .mkdirSync(dir, { recursive: true })
-    ?.replace(/^\\\\\?\\UNC\\/, '\\\\')
-    .replace(/^\\\\\?\\/, '');
-}
-
 /** Makes the renames in a folder survive a power cut. Windows cannot sync a folder. */
 export function syncFolder(dir: string): void {
   if (IS_WINDOWS) return;

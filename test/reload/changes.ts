@@ -540,6 +540,12 @@ export const CASES: Case[] = [
   ),
   taking('a function was copied by intern', '(defn g [] 1)', "(intern '$.a 'f @(resolve '$.b/g))"),
   taking('a function was copied by a computed name', '(defn g [] 1)', '(def f @(resolve (symbol "$.b" "g")))'),
+  row(
+    'a multimethod was closed over by a computed name',
+    { ...a('(let [m @(resolve (symbol "$.b" "fee"))] (defn f [] (m {:kind :card})))', '[$.b]'), ...b(FEES) },
+    [['b', 'fee :kind', 'fee :type']],
+    'fails',
+  ),
   taking('a form was evaluated from data', '(defn g [] 1)', "(def n (eval '($.b/g)))\n(defn f [] n)"),
   taking('a condition at the top level changes', '(def on? (= 1 1))', '(if x/on? (defn f [] 1) (defn f [] 2))'),
   taking(

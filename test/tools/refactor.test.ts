@@ -128,6 +128,15 @@ describe('renaming a var', () => {
     ]);
   });
 
+  test('lists the uses of a copy that a macro may have made, and a keyword that may name a method', async () => {
+    const reply = await renames({
+      'a.clj': '(ns a)\n(defprotocol P («f|sum» [x]))',
+      'api.clj': '(ns api (:require [a] [lib]))\n(lib/export a/«f|sum»)\n(lib/extend-all a/P {:f str})',
+      'user.clj': '(ns user (:require [api]))\n(api/f 1)',
+    });
+    expect(reply['not-changed'].map((line) => line.split(' ')[0]).sort()).toEqual(['src/api.clj:3', 'src/user.clj:2']);
+  });
+
   test.each([
     ['sum', { 'a.clj': '(ns a) (defn f []) (def sum 1)' }, 'already means a/sum'],
     ['map', { 'a.clj': '(ns a) (defn f [])' }, 'already means clojure.core/map'],
@@ -279,6 +288,7 @@ describe('moving', () => {
     ['(ns a) (defn- f []) (defn g [] (f))', 'used outside it by g'],
     ['(ns a) (def i 1) (def h i) (defn f [] h) (defn g [] (f))', 'b → a → b. The forms need h, i of a'],
     ['(ns a) (let [x 1] (def f x) (def g x))', 'also defines g'],
+    ['(ns a) (deftype f []) (defn ->f [])', 'Another form also defines ->f'],
     ['(ns a) (defn f [] (made-by-a-macro))', 'no definition that can be seen'],
   ])('is refused in %s', async (text, why) => {
     expect(await refusal('clojure_move', { symbols: ['a/f'], to: 'b' }, { 'a.clj': text })).toContain(why);

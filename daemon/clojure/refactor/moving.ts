@@ -58,6 +58,10 @@ export class Moving {
         'Add those to symbols.',
       );
     }
+    const again = own.find(
+      ({ definition }) => this.names.has(definition.name) && !this.definitions.includes(definition),
+    );
+    if (again) throw new Failure(`Another form also defines ${again.definition.name}.`, 'Add it to symbols.');
   }
 
   /** Whether a span of the file lies in a form that moves. */

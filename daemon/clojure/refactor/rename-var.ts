@@ -92,10 +92,7 @@ class VarRenaming {
     const occurrences = namesakes.filter(({ resolved }) => resolved.definition && newNames.has(fullName(resolved)));
     this.refuseClashes(own, occurrences);
     yield* mapInSteps(occurrences, (occurrence) => this.renameUsage(occurrence));
-    // A file with no namespace is loaded into some other, where the name may be this var.
-    for (const { file, usage } of namesakes.filter((use) => !use.file.analyses[0]!.namespace && isBare(use.usage)))
-      if (!occurrences.some((use) => use.usage === usage))
-        this.doubts.push({ file, offset: usage.start, isChanged: false });
+    this.doubtUnresolved(namesakes, occurrences);
     for (const defined of own) this.renameDefinition(defined);
     this.refuseSharedTokens(
       namesakes.filter(({ resolved }) => resolved.definition && !newNames.has(fullName(resolved))),
@@ -112,6 +109,7 @@ class VarRenaming {
         anyOf([
           asWord(fullName(target)),
           ...(isNear || /\P{L}/u.test(target.name) ? [asCode(target.name)] : []),
+          ...(isMethod && isNear ? [`(?<!:)${asWord(`:${target.name}`)}`] : []),
           ...(isMethod ? [`(?<=\\()${asWord(`.${target.name.replaceAll('-', '_')}`)}`] : []),
         ]),
     };
@@ -132,6 +130,21 @@ class VarRenaming {
     // No macro binds a qualified name.
     const isSure = isBare(usage) ? !this.codebase.resolver(file.path).isUnsure(usage) : usage.site.quoting !== 'quote';
     if (!isSure) this.doubts.push({ file, offset: usage.start, isChanged });
+  }
+
+  /** Names that resolve to nothing, where there is a way for them to be this var. */
+  private doubtUnresolved(namesakes: Occurrence[], occurrences: Occurrence[]): void {
+    // A macro at the top level may copy the var into its own namespace, as `import-vars` does.
+    const mayBeCopied = occurrences.some(
+      ({ usage }) => usage.role === 'value' && usage.site.within && usage.site.runs !== 'when-called' && !isBare(usage),
+    );
+    const renamed = new Set(occurrences);
+    for (const use of namesakes.filter((one) => !renamed.has(one))) {
+      // A file with no namespace is loaded into some other.
+      const isNameless = !use.file.analyses[0]!.namespace && isBare(use.usage);
+      if (isNameless || (mayBeCopied && !use.resolved.definition))
+        this.doubts.push({ file: use.file, offset: use.usage.start, isChanged: false });
+    }
   }
 
   private renameDefinition({ file, definition }: Defined): void {

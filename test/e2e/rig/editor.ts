@@ -9,7 +9,6 @@ import { listenForHosts } from './hosts';
 import { EditorWindow } from './window';
 
 export type { EditorWindow };
-export type Editor = Awaited<ReturnType<typeof startEditor>>;
 
 interface Options {
   vsix?: string;

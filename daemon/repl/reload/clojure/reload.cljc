@@ -75,6 +75,13 @@
             (into [] (comp (remove library-counter?) (map without-stray)) effects)
             []))))))
 
+(defn- forward!
+  "A `defmulti` makes a new multimethod. Whatever still holds the former one is sent on to it."
+  [v former]
+  (when (and (host/multimethod? former) (not (identical? former @v)))
+    (run! #(remove-method former %) (keys (methods former)))
+    (host/add-method! former :default (fn [& args] (apply @v args)))))
+
 (defn- note-differences!
   "Stamps the names that now mean something else to the compiler. Gives whether there were any."
   [n old new existing]
@@ -139,6 +146,7 @@
                            (ledger/with-names n names)
                            (ledger/with-effects effects value))
                    surprising? (note-differences! n old new existing)]
+               (when (= "multi" (:kind form)) (run! #(apply forward! %) renewed))
                (ledger/update-entry! n index (constantly (merge new (ledger/moment))))
                (ledger/see-again! (concat (keep #(when (#{:root :meta} (:kind %)) (:var %)) effects)
                                           (filter (set (vals (:names visible))) (vals defined))))
