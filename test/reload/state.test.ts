@@ -104,6 +104,14 @@ describe.each(REPLS)('on %s', (kind, start) => {
     expect(verdictOf(await run('hidden-test'))).toBe('passes');
   });
 
+  test.runIf(kind === 'jvm')('a var that was made anew by hand is followed by its users', async () => {
+    lib('anew', '(defn f [] 1)', '(= 1 (lib/f))');
+    await run('anew-test');
+    await value("(ns-unmap 'anew 'f) (require 'anew :reload)");
+    change('src/anew.cljc', '[] 1', '[] 2');
+    expect(verdictOf(await run('anew-test'))).toBe('fails');
+  });
+
   test('a function that is fixed only in the REPL fails, and is named', async () => {
     lib('fixed', '(defn f [] 2)', '(= 1 (lib/f))');
     await run('fixed-test');

@@ -86,7 +86,9 @@
   "Stamps the names that now mean something else to the compiler. Gives whether there were any."
   [n old new existing]
   (let [vars (tables/own-vars n (:names new))
-        replaced (for [[sym v] vars :let [former (existing sym)] :when (and former (not (identical? former v)))]
+        ;; A load by the user may have made a new var, while other namespaces hold the one that we knew.
+        known (tables/own-vars n (:names old))
+        replaced (for [[sym v] vars former [(existing sym) (known sym)] :when (and former (not (identical? former v)))]
                    (do (alter-var-root former (constantly @v)) sym))
         new-faces (for [[sym face] (:faces new) :when (not= face (get (:faces old) sym face))] sym)
         rebound (when (and (= "header" (:kind new)) (:names old)) (tables/symbols (tables/unlike (:names new) (:names old))))
