@@ -51,3 +51,8 @@ export function requiredNamespaces({ requires }: Analysis): string[] {
   const loaded = requires.filter(({ loads, site }) => loads && !site.inComment && site.runs !== 'when-called');
   return [...new Set(loaded.map(({ namespace }) => namespace).filter((name) => !name.startsWith('"')))];
 }
+
+const LISTING_VARS = ['ns-publics', 'ns-interns', 'ns-map'];
+
+/** Whether it is a call or mention of a function that goes through a namespace's vars. */
+export const listsVars = ({ name, site }: Usage): boolean => LISTING_VARS.includes(name) && !site.inComment;

@@ -1,5 +1,5 @@
 /** Finds a name where it is not code: in strings, comments, discarded forms and other files. */
-import { usagesIn } from '../analysis/usages';
+import { listsVars, usagesIn } from '../analysis/usages';
 import type { CodeFile, Refactoring, UnsureSpot } from './codebase';
 
 const NAME_CHARACTER = String.raw`[\p{L}\p{N}_*+!?<>=&%-]`;
@@ -16,12 +16,10 @@ export const asCode = (name: string): string =>
 
 export const anyOf = (patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'gu');
 
-const LISTING_VARS = ['ns-publics', 'ns-interns', 'ns-map'];
-
 /** Where a file may be going through its own vars by name. */
 export const reflectionsIn = (file: CodeFile): UnsureSpot[] =>
   file.analyses
-    .flatMap((analysis) => usagesIn(analysis, ({ name, site }) => LISTING_VARS.includes(name) && !site.inComment))
+    .flatMap((analysis) => usagesIn(analysis, listsVars))
     .map(({ start }) => ({ file, offset: start, isChanged: false }));
 
 /** `file` is a code file or any other text. */

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { type Context, CORE, type Definition, type FormFacts, type Site } from '../../clojure/analysis/facts';
 import { stringValue } from '../../clojure/analysis/nodes';
+import { listsVars } from '../../clojure/analysis/usages';
 import { formsIn, treeOf, visitNodes, withoutMeta } from '../../clojure/syntax/tree';
 import { type Mention, mentionsOf, namespaceOfKey } from './mentions';
 
@@ -46,7 +47,6 @@ export interface SourceForm extends Traits {
 
 const DEFERRING: Definition['kind'][] = ['function', 'macro', 'test', 'declare'];
 const INERT = ['fn', 'comment', 'do'].map((name) => `${CORE}/${name}`);
-const REFLECTORS = new Set(['ns-publics', 'ns-interns', 'ns-map']);
 const FILE_NAME = /\.(edn|json|sql|txt|csv|ya?ml|html?|md|xml|properties|e?bnf|graphql|clj[cs]?)"/;
 
 export const digestOf = (text: string): string => createHash('sha1').update(text).digest('hex').slice(0, 10);
@@ -122,9 +122,7 @@ export function traitsOf(facts: FormFacts, context?: Context): Traits {
       ...mentionsIn(facts),
       isOnce: definitions.some(({ definer }) => definer === `${CORE}/defonce`),
       isFlag: kind === 'effect' && setsFlag(facts),
-      reflects: facts.usages.some(
-        (usage) => REFLECTORS.has(usage.name) && usage.site.runs !== 'when-called' && !usage.site.inComment,
-      ),
+      reflects: facts.usages.some((usage) => listsVars(usage) && usage.site.runs !== 'when-called'),
       fileNames: kind === 'header' ? [] : fileNamesIn(facts.source),
     };
     known.set(facts, traits);
